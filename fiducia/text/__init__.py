@@ -1,0 +1,1 @@
+"""Text stages: telling the language, glossing or translating Hindi-English, and cleaning."""
