@@ -66,9 +66,12 @@ def gloss(text: str) -> Glossed:
     if not any(map(_is_hindi, ascii_words(text))) and (text.isascii() or not _DEVANAGARI.search(text)):
         return Glossed(text)
     tokens = list(_join_phrases(text, _words(text)))
-    if not any(token.entry.evidence is Evidence.HINDI for token in tokens):
+    hindi = sum(token.entry.evidence is Evidence.HINDI for token in tokens)
+    if not hindi:
         return Glossed(text)
-    return _apply(text, rewrite([token for sentence in _sentences(tokens) for token in _settle(sentence)]))
+    mainly_hindi = hindi > 1 + sum(token.entry.kind is Kind.ENGLISH for token in tokens)
+    settled = [token for sentence in _sentences(tokens) for token in _settle(sentence, mainly_hindi)]
+    return _apply(text, rewrite(settled))
 
 
 @lru_cache(maxsize=1 << 16)
@@ -114,7 +117,7 @@ def _sentences(tokens: list[Token]) -> Iterator[list[Token]]:
             start = end
 
 
-def _settle(sentence: list[Token]) -> Iterator[Token]:
+def _settle(sentence: list[Token], mainly_hindi: bool) -> Iterator[Token]:
     """Leave a word that could be English as typed, unless Hindi is nearer to it than English is."""
     hindi = [at for at, token in enumerate(sentence) if token.entry.evidence is Evidence.HINDI]
     english = [at for at, token in enumerate(sentence) if token.entry.kind is Kind.ENGLISH]
@@ -125,7 +128,7 @@ def _settle(sentence: list[Token]) -> Iterator[Token]:
         if token.typed.lower() == "the":
             is_hindi = _is_were(sentence, at)
         else:
-            is_hindi = bool(hindi) and _distance(at, hindi) <= _distance(at, english)
+            is_hindi = (mainly_hindi or bool(hindi)) and _distance(at, hindi) <= _distance(at, english)
         yield token if is_hindi else token._replace(entry=token.entry._replace(kind=Kind.UNKNOWN, gloss=None))
 
 
@@ -136,6 +139,10 @@ def _is_were(sentence: list[Token], at: int) -> bool:
     if at + 1 == len(sentence) or sentence[at + 1].typed in {",", *_SENTENCE_ENDS}:
         return True
     before, after = sentence[at - 1].entry, sentence[at + 1].entry
+    if after.gloss is None and not any(
+        token.entry.evidence is Evidence.HINDI for token in sentence[max(0, at - 4) : at + 4]
+    ):
+        return False
     if before.kind is Kind.ENGLISH or not sentence[at - 1].typed[0].isalpha():
         return False
     ends_clause = before.kind in (Kind.QUALITY, Kind.VERB, Kind.HELPER, Kind.COPULA, Kind.NEGATION, Kind.DEGREE)

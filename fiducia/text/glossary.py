@@ -48,7 +48,8 @@ class Entry(NamedTuple):
     evidence: Evidence = Evidence.NONE
 
 
-_KEEP, _ALSO_ENGLISH = "=", "?"
+_KEEP = "="
+_DISH_WORDS = (Kind.FOOD, Kind.INGREDIENT)
 _SHORTEST_LOOSE, _SHORTEST_SURE = 4, 6
 _SOUND_RULES = [
     (re.compile(pattern), sound)
@@ -87,6 +88,7 @@ class Glossary:
 
     def __init__(self) -> None:
         self._english = read_words("lookalikes.txt")
+        self._ambiguous = read_words("ambiguous.txt")
         self._spelled: dict[str, Entry] = {}
         self._phrase_rows: list[tuple[str, Entry]] = []
         for kind, gloss, spellings in [*read_rows("glossary.tsv"), *_conjugated_verbs()]:
@@ -96,7 +98,7 @@ class Glossary:
         # One pass of each rule over all the words is far quicker than a pass for each word.
         keys = sound_key("\n".join(self._spelled)).split("\n")
         for key, entry in zip(keys, self._spelled.values(), strict=True):
-            if entry.gloss is not None or entry.kind in (Kind.FOOD, Kind.INGREDIENT):
+            if entry.gloss is not None or entry.kind in _DISH_WORDS:
                 self._sounded.setdefault(key, entry)
                 self._clipped.setdefault(_INNER_A.sub("", key), entry)
         self.word = lru_cache(maxsize=1 << 16)(self._word)
@@ -106,20 +108,17 @@ class Glossary:
         self.phrase_starts = {lemmas[:length] for lemmas in self.phrases for length in range(1, len(lemmas))}
 
     def _add(self, kind: Kind, gloss: str, spellings: list[str]) -> None:
-        lemma = f"{spellings[0]} {gloss}"
+        sure = Entry(f"{spellings[0]} {gloss}", kind, gloss, Evidence.HINDI)
+        unsure = sure._replace(evidence=Evidence.EITHER)
         for spelling in spellings:
-            if gloss == _KEEP:
-                entry = Entry(spelling, kind)
-            else:
-                evidence = Evidence.EITHER if spelling.endswith(_ALSO_ENGLISH) else Evidence.HINDI
-                entry = Entry(lemma, kind, gloss, evidence)
             if " " in spelling:
-                self._phrase_rows.append((spelling, entry))
-                continue
-            stem = spelling.rstrip(_ALSO_ENGLISH)
-            for form in [stem[:-1] + ending for ending in "aei"] if stem.endswith("*") else [stem]:
-                if entry.evidence is not Evidence.HINDI or form not in self._english:
-                    self._spelled.setdefault(form, entry)
+                self._phrase_rows.append((spelling, Entry(spelling, kind) if gloss == _KEEP else sure))
+            elif gloss == _KEEP:
+                self._spelled.setdefault(spelling, Entry(spelling, kind))
+            else:
+                for form in [spelling[:-1] + ending for ending in "aei"] if spelling.endswith("*") else [spelling]:
+                    if form not in self._english:
+                        self._spelled.setdefault(form, unsure if form in self._ambiguous else sure)
 
     def _word(self, word: str) -> Entry:
         """The entry for one lower-case word, in either script."""
@@ -128,6 +127,8 @@ class Glossary:
             return entry or Entry(word, Kind.UNKNOWN)
         if not "\u0900" <= word[0] <= "\u097f":
             return Entry(word, Kind.UNKNOWN)
+        if word in self._spelled:
+            return self._spelled[word]
         latin = usual_spelling(word)
         if listed_spelling(word):
             entry = self._spelled.get(latin)
@@ -135,7 +136,7 @@ class Glossary:
         else:
             said = sound_out(word)
             entry = self._spelled.get(said) or self._spelled.get(latin) or self._by_sound(said, shortest=1)
-            if entry and entry.kind is Kind.ENGLISH:
+            if entry and entry.gloss is None and entry.kind not in _DISH_WORDS:
                 entry = self._sounded.get(sound_key(said))
         entry = entry or Entry(latin, Kind.UNKNOWN)
         return entry._replace(evidence=Evidence.HINDI)

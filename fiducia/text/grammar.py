@@ -20,6 +20,14 @@ class Token(NamedTuple):
     entry: Entry
 
 
+class Rule(NamedTuple):
+    """A pattern of kinds and the English for a run that fits it. Words that keep their places keep their own spans."""
+
+    pattern: str
+    english: Callable[[list[Token]], list[str]]
+    word_for_word: bool = False
+
+
 _HAVE = {"is": "has", "am": "have"}
 
 
@@ -28,10 +36,11 @@ def rewrite(tokens: list[Token]) -> Iterator[tuple[int, int, str]]:
     kinds = "".join(_kind(token) for token in tokens)
     for found in _RUN.finditer(kinds):
         run = tokens[found.start() : found.end()]
-        if found.lastgroup == "dish":
-            yield from ((token.start, token.end, token.typed) for token in run)
+        rule = _RULES[str(found.lastgroup)]
+        words = rule.english(run)
+        if rule.word_for_word:
+            yield from ((token.start, token.end, word) for token, word in zip(run, words, strict=True))
         else:
-            words = _RULES[str(found.lastgroup)][1](run)
             yield run[0].start, run[-1].end, " ".join(filter(None, words))
 
 
@@ -81,14 +90,26 @@ def _preposition(run: list[Token]) -> list[str]:
     return _in_order(run[::-1])
 
 
-_RULES: dict[str, tuple[str, Callable[[list[Token]], list[str]]]] = {
-    "dish": ("ig[fi]", _in_order),
-    "lack": ("o?[dp]*q?[nN][pd]*xp?[bh]*", _lack),
-    "predicate": ("x?(?:[dD]p*)*[qQd]p*(?:d?p*x[bh]*|(?:[bh]p*)+(?:x(?![vshqQ])b*)?)", _predicate),
-    "action": ("[sv]p*x(?![vs])[hb]*|s[hb]+(?:p*x(?![vshqQ]))?|[vh]h*b+|hp*x(?![vshb])", _action),
-    "denial": ("xb+", _predicate),
-    "degree": ("(?:dp*)+[qQ]", _in_order),
-    "preposition": ("wo", _preposition),
-    "word": (".", _in_order),
+def _as_typed(run: list[Token]) -> list[str]:
+    """gajar ka halwa."""
+    return [token.typed for token in run]
+
+
+def _conjunction(run: list[Token]) -> list[str]:
+    """After a verb or a quality, `ki` is "that" and `ke` is "having"; neither is the genitive."""
+    return [{"ki": "that", "ke": ""}.get(run[0].typed.lower(), _english(run[0]))]
+
+
+# At each place the first rule that fits is taken.
+_RULES = {
+    "dish": Rule("[iu]gf|igi", _as_typed, word_for_word=True),
+    "lack": Rule("o?[dp]{0,6}q?[nN][pd]*xp?[bh]*", _lack),
+    "predicate": Rule("x?(?:[dD]p*){0,4}[qQd]p*(?:d?p*x[bh]*|(?:[bh]p*)+(?:x(?![vshqQ])b*)?)", _predicate),
+    "action": Rule("[sv]p*x(?![vs])[hb]*|s[hb]+(?:p*x(?![vshqQ]))?|[vh][hb]+|hp*x(?![vshb])", _action),
+    "copula": Rule("x?b+", _predicate),
+    "degree": Rule("(?:dp*){1,4}[qQ]", _in_order, word_for_word=True),
+    "preposition": Rule("wo", _preposition),
+    "conjunction": Rule("(?<=[qQbhvsx])g", _conjunction),
+    "word": Rule(".", _in_order),
 }
-_RUN = re.compile("|".join(f"(?P<{name}>{pattern})" for name, (pattern, _) in _RULES.items()))
+_RUN = re.compile("|".join(f"(?P<{name}>{rule.pattern})" for name, rule in _RULES.items()))
