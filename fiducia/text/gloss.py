@@ -16,6 +16,7 @@ from fiducia.text.words import ascii_words
 _DEVANAGARI = re.compile(r"[\u0900-\u097f]")
 _LATIN_WORD = r"[a-zA-ZÀ-ÖØ-öø-ɏ]+"
 _TOKEN = re.compile(rf"{DEVANAGARI_WORD}|{_LATIN_WORD}(?:['’]{_LATIN_WORD})*|\d+[a-zA-Z]*|[^\s-]|\n")
+_VERDICT_KINDS = (Kind.QUALITY, Kind.VIRTUE, Kind.STEM, Kind.NEGATION)
 _SENTENCE_ENDS = frozenset(".!?।॥\n")
 
 
@@ -66,10 +67,13 @@ def gloss(text: str) -> Glossed:
     if not any(map(_is_hindi, ascii_words(text))) and (text.isascii() or not _DEVANAGARI.search(text)):
         return Glossed(text)
     tokens = list(_join_phrases(text, _words(text)))
-    hindi = sum(token.entry.evidence is Evidence.HINDI for token in tokens)
-    if not hindi:
+    hindi = [token.entry.kind for token in tokens if token.entry.evidence is Evidence.HINDI]
+    english = sum(token.entry.kind is Kind.ENGLISH for token in tokens)
+    # One stray word in an English review is more often a name or a slip than Hindi, unless it gives a verdict.
+    stray = not hindi or (len(hindi) == 1 and hindi[0] not in _VERDICT_KINDS and english > 2)
+    if stray and not _DEVANAGARI.search(text):
         return Glossed(text)
-    mainly_hindi = hindi > 1 + sum(token.entry.kind is Kind.ENGLISH for token in tokens)
+    mainly_hindi = len(hindi) > 1 + english
     settled = [token for sentence in _sentences(tokens) for token in _settle(sentence, mainly_hindi)]
     return _apply(text, rewrite(settled))
 
@@ -101,7 +105,10 @@ def _join_phrases(text: str, words: list[Token]) -> Iterator[Token]:
         if entry is None:
             yield words[at]
         elif entry.gloss is None:
-            yield from (word._replace(entry=entry) for word in run)
+            for word in run:
+                yield word._replace(
+                    entry=entry if text[word.start].isascii() else entry._replace(evidence=Evidence.HINDI)
+                )
         else:
             sure = any(word.entry.evidence is Evidence.HINDI for word in run)
             start, end = run[0].start, run[-1].end
@@ -143,7 +150,7 @@ def _is_were(sentence: list[Token], at: int) -> bool:
         token.entry.evidence is Evidence.HINDI for token in sentence[max(0, at - 4) : at + 4]
     ):
         return False
-    if before.kind is Kind.ENGLISH or not sentence[at - 1].typed[0].isalpha():
+    if before.kind is Kind.ENGLISH or not sentence[at - 1].typed[:1].isalpha():
         return False
     ends_clause = before.kind in (Kind.QUALITY, Kind.VERB, Kind.HELPER, Kind.COPULA, Kind.NEGATION, Kind.DEGREE)
     return (ends_clause and before.gloss is not None) or after.gloss is not None or after.kind is Kind.ENGLISH

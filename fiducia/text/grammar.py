@@ -28,6 +28,7 @@ class Rule(NamedTuple):
     word_for_word: bool = False
 
 
+_NEGATED = {"absolutely": "at all", "totally": "at all"}
 _HAVE = {"is": "has", "am": "have"}
 
 
@@ -69,7 +70,10 @@ def _in_order(run: list[Token]) -> list[str]:
 def _predicate(run: list[Token]) -> list[str]:
     """bahut accha nahi tha: was not very good."""
     copulas = _only(run, "b") or ["was" for _ in _only(run, "h")]
-    return [*copulas[:1], *_only(run, "x")[:1], *_only(run, "dq")]
+    negation, qualities = _only(run, "x")[:1], _only(run, "dq")
+    if negation:
+        qualities = [_NEGATED.get(word, word) for word in qualities]
+    return [*copulas[:1], *negation, *qualities]
 
 
 def _lack(run: list[Token]) -> list[str]:

@@ -11,7 +11,7 @@ _ACCENTS = re.compile(r"[\u0300-\u036f]")
 _READABLE_LETTER = re.compile(r"[a-zA-Z\u0900-\u097f]")
 # Letters of any script beyond Latin and Devanagari, with the vowel signs of the Indic and South-East Asian ones.
 _OTHER_LETTERS = re.compile(r"(?:[^\W\d_\x00-\u036f\u0900-\u097f]|[\u0980-\u0eff]){2,}")
-# One of these says as much as about three letters.
+# One of these says as much as two letters or more.
 _SYLLABLE = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
 
 
@@ -39,7 +39,7 @@ def is_readable(text: str) -> bool:
 
 def _is_other_script(text: str) -> bool:
     other = "".join(_OTHER_LETTERS.findall(text))
-    return bool(other) and len(other) + 2 * len(_SYLLABLE.findall(other)) > len(_READABLE_LETTER.findall(text))
+    return bool(other) and len(other) + len(_SYLLABLE.findall(other)) > len(_READABLE_LETTER.findall(text))
 
 
 def _is_other_devanagari(text: str) -> bool:

@@ -53,17 +53,17 @@ def sound_out(word: str) -> str:
     """One Devanagari word as it is said, with long vowels doubled: काम is `kaam`, and कम is `kam`."""
     sounds = _sounds(word)
     _drop_silent_schwas(sounds)
-    if sounds:
-        sounds[-1] = _SHORT_ENDS.get(sounds[-1], sounds[-1]) if len(word) > 1 else sounds[-1]
+    if len(sounds) > 1:
+        sounds[-1] = _SHORT_ENDS.get(sounds[-1], sounds[-1])
     spelling = re.sub("~(?=[pb])", "m", "".join(sounds)).replace("~", "n")
-    return spelling.replace("chch", "cch").replace("jn", "gy")
+    return spelling.replace("chch", "cch")
 
 
 def _sounds(word: str) -> list[str]:
     """Consonants and vowels, with every inherent vowel written out and `~` for a nasal sign."""
     sounds: list[str] = []
     previous = ""
-    for letter in unicodedata.normalize("NFD", word):
+    for letter in unicodedata.normalize("NFD", word).replace("ज्ञ", "ग्य"):
         after_consonant = previous in _CONSONANTS
         if letter == _NUKTA:
             if previous in _DOTTED:
