@@ -1,0 +1,144 @@
+"""Raw cells to text, ids, numbers and flags. Work is done once for each distinct value."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pandas.api.types import is_bool_dtype, is_integer_dtype, is_numeric_dtype
+
+from fiducia.tables.lists import as_id
+from fiducia.tables.privacy import PSEUDONYM
+from fiducia.tables.table import Table
+
+# What databases and spreadsheets write for no value. An id may be "NA", so ids have the shorter list.
+NO_ID = ("", "NULL", "null", r"\N", "#N/A")
+NO_VALUE = ("", "null", r"\n", "#n/a", "n/a", "na", "nan", "nat", "none", "<na>", "-", "--", "–", "—", "?")
+
+_SHARED_NAMES = (
+    r"anon|anonymous(?: (?:user|customer|reviewer|diner))?|guest(?: (?:user|customer|checkout))?|unknown(?: user)?"
+    r"|(?:an? )?(?:google|zomato|swiggy|yelp|facebook|tripadvisor|qype) (?:user|member|customer|reviewer)"
+    r"|\[?deleted\]?(?: (?:user|account))?|walk[ -]?in(?: customer)?|customer|user|n/a|-+"
+)
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+_FLAGS = {
+    **dict.fromkeys(("1", "1.0", "true", "t", "yes", "y"), 1.0),
+    **dict.fromkeys(("0", "0.0", "false", "f", "no", "n"), 0.0),
+}
+
+
+def as_text(cells: pd.Series) -> pd.Series:
+    """Cells as they would be typed; missing ones stay missing."""
+    if isinstance(cells.dtype, pd.StringDtype):
+        return cells.astype("str")
+    if is_integer_dtype(cells.dtype):
+        return pd.Series(pa.array(cells).cast(pa.large_string()), cells.index, "str", cells.name)
+    values = cells.to_numpy(object, copy=True)
+    missing = pd.isna(values)
+    texts = [
+        None if gap else value if type(value) is str else _typed(value)
+        for value, gap in zip(values, missing, strict=True)
+    ]
+    try:
+        return pd.Series(texts, cells.index, "str", cells.name)
+    except UnicodeEncodeError:
+        # Scrapers cut emoji in half, and JSON lets the half through.
+        return pd.Series(
+            [text and _HALF_CHARACTER.sub("\ufffd", text) for text in texts], cells.index, "str", cells.name
+        )
+
+
+def _typed(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value)) if abs(value) < 2**53 else f"{value:.15e}"
+    return str(value)
+
+
+def distinct(cells: pd.Series) -> tuple[np.ndarray, pd.Series]:
+    """Codes, and the distinct values that they point to, as stripped text. A missing cell has the code -1."""
+    codes, values = pd.factorize(as_text(cells) if cells.dtype == object else cells)
+    return codes, as_text(pd.Series(values)).str.strip()
+
+
+def convert(cells: pd.Series, parse: Callable[[pd.Series], pd.Series]) -> pd.Series:
+    """Apply `parse` to the distinct values, and spread the results back over the rows."""
+    codes, values = distinct(cells)
+    return pd.Series(parse(values).array.take(codes, allow_fill=True), cells.index, name=cells.name, copy=False)
+
+
+def is_filled(cells: pd.Series) -> pd.Series:
+    return convert(cells, lambda values: values.mask(values.str.lower().isin(NO_VALUE))).notna()
+
+
+def read_labels(cells: pd.Series) -> pd.Series:
+    """Names for display, missing where blank."""
+    return convert(cells, lambda values: values.mask(values.isin(NO_ID)).str.normalize("NFC"))
+
+
+def as_categories(codes: np.ndarray, values: pd.Series, index: pd.Index) -> pd.Series:
+    """A categorical of `values[codes]` with sorted categories. The values may repeat or be missing."""
+    merged, categories = pd.factorize(values, sort=True)
+    codes = np.append(merged, -1).astype(np.int32)[codes]
+    return pd.Series(pd.Categorical.from_codes(codes, categories, validate=False), index, copy=False)
+
+
+def read_ids(table: Table, cells: pd.Series) -> pd.Series:
+    """Ids as `as_id` spells them, in a categorical. Blanks are missing, and so are users' shared placeholder names."""
+    codes, values = distinct(cells)
+
+    def rows(chosen: pd.Series) -> pd.Series:
+        return pd.Series(np.append(chosen.to_numpy(bool), False)[codes], cells.index)
+
+    if not is_integer_dtype(cells.dtype):
+        if (rounded := values.str.fullmatch(r"\d[.,]\d+[eE]\+\d\d")).any():
+            problem = "is an id that was rounded as a number. Export it again with that column as text."
+            table.refuse(rows(rounded), cells, problem)
+        absent = values.isin(NO_ID)
+        if cells.name == "user":
+            absent |= values.str.fullmatch(_SHARED_NAMES, case=False)
+        # Most ids are plain, and `as_id` would hand them back as they are.
+        odd = values.str.contains(r"[^ -~]|@|^[-+(0-9][-+(). 0-9]*[-+(). ][0-9]+$|^\+")
+        if odd.any():
+            values[odd] = [as_id(value) for value in values[odd]]
+            if (odd & values.str.startswith(PSEUDONYM)).any():
+                table.summary.note(f"{cells.name} ids that are e-mail addresses or phone numbers became pseudonyms")
+        values = values.mask(absent)
+    return as_categories(codes, values, cells.index).rename(cells.name)
+
+
+def parse_decimals(values: pd.Series) -> pd.Series:
+    """Numbers with a decimal point or comma and no thousands separator; NaN for anything else."""
+    plain = values.str.replace(",", ".").str.replace("−", "-")
+    return plain.where(plain.str.fullmatch(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")).astype(float)
+
+
+def parse_amounts(values: pd.Series) -> pd.Series:
+    """Counts and prices, which never have three decimals, so that `1,300` and `1.300` are both 1300.
+
+    >>> parse_amounts(pd.Series(["1,300", "1.300,50", "1,20,000", "12,5", "1 300"])).tolist()
+    [1300.0, 1300.5, 120000.0, 12.5, 1300.0]
+    """
+    gap = "[,.'’ \u00a0\u202f]"
+    parts = values.str.extract(f"^(-?[1-9][0-9]{{0,2}}(?:{gap}[0-9]{{2,3}})*{gap}[0-9]{{3}})([.,][0-9]{{1,2}})?$")
+    return parse_decimals((parts[0].str.replace(gap, "", regex=True) + parts[1].fillna("")).fillna(values))
+
+
+def read_numbers(cells: pd.Series, parse: Callable[[pd.Series], pd.Series] = parse_decimals) -> pd.Series:
+    """Floats; NaN where a cell is blank or is no number."""
+    if is_numeric_dtype(cells.dtype) and not is_bool_dtype(cells.dtype):
+        numbers = pd.Series(cells.to_numpy(float, na_value=np.nan), cells.index, name=cells.name)
+        return numbers.where(np.isfinite(numbers))
+    return convert(cells, parse).astype(float)
+
+
+def read_flags(table: Table, cells: pd.Series, yes: str = "", no: str = "") -> pd.Series:
+    """1 for yes, 0 for no and NaN for blank. `yes` and `no` are further words for them."""
+    words = _FLAGS | dict.fromkeys(yes.split(), 1.0) | dict.fromkeys(no.split(), 0.0)
+    flags = convert(cells, lambda values: values.str.lower().map(words).astype(float))
+    table.refuse(flags.isna() & is_filled(cells), cells, f"is neither yes nor no. {remedy(cells)}")
+    return flags
+
+
+def remedy(cells: pd.Series) -> str:
+    return f"Mend it, or leave the column unread with --column {cells.name}="

@@ -1,0 +1,37 @@
+"""What the format readers share."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+HEADER_ROWS = 50  # How far down a header may be.
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a format reader needs to know: `score` rates a row as a header, and `wanted` picks positions in one."""
+
+    encoding: str
+    score: Callable[[Iterable[object]], int]
+    wanted: Callable[[Sequence[str]], list[int]]
+
+
+@dataclass(frozen=True)
+class Block:
+    """Some rows of a table. `cells` has the wanted positions as its columns, and row numbers as its index."""
+
+    header: Sequence[str]
+    cells: pd.DataFrame
+    sheet: str = ""
+
+
+def find_header(rows: Sequence[Sequence[object]], request: Request) -> tuple[int, int]:
+    """The score and position of the first row that names the most known columns, or else of the first widest row."""
+    scores = [request.score(row) for row in rows]
+    if not any(scores):
+        widths = [sum(cell != "" for cell in row) for row in rows]
+        return 0, widths.index(max(widths)) if rows else 0
+    best = [at for at, score in enumerate(scores) if score == max(scores)]
+    # A title such as "Reviews" names as many columns as the header "id, text" may; the header is the wider.
+    return max(scores), max(best, key=lambda at: sum(cell != "" for cell in rows[at]))
