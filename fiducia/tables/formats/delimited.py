@@ -78,7 +78,7 @@ def _parse_regular(text: str, separator: str, width: int, wanted: list[int]) -> 
         table = pyarrow.csv.read_csv(
             pa.py_buffer(data),
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
-            pyarrow.csv.ParseOptions(separator, newlines_in_values=True, ignore_empty_lines=False),
+            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.large_string()), include_columns=[names[at] for at in wanted]
             ),
