@@ -13,6 +13,7 @@ from numba import njit, types
 from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 8
+_ROWS_AHEAD = 6
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INDICES = ir.VectorType(ir.IntType(32), LANES)
 
@@ -43,6 +44,19 @@ def _store(_: Any, array: Any, block: Any, value: Any) -> Any:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
 
     return types.void(array, types.intp, _lanes), emit
+
+
+@intrinsic
+def _prefetch(_: Any, array: Any, block: Any) -> Any:
+    """Start to bring a block into the processor's cache."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = builder.bitcast(_address(context, builder, signature, arguments), ir.IntType(8).as_pointer())
+        hints = [ir.IntType(32)(hint) for hint in (0, 3, 1)]  # To read, to keep near, as data.
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *(hint.type for hint in hints)])
+        builder.call(builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), [address, *hints])
+
+    return types.void(array, types.intp), emit
 
 
 @intrinsic
@@ -123,6 +137,12 @@ def descend(
 
     for finished in range(passes):
         for row in range(training):
+            for field in range(width):
+                for soon in (row + _ROWS_AHEAD, held + _ROWS_AHEAD):
+                    feature = features[min(soon, len(targets) - 1), field]
+                    _prefetch(factors, feature * depth)
+                    _prefetch(factor_slopes, feature * depth)
+
             # The parameters' step, on a training row.
             linear, pairs = zero, _spread(zero)
             for field in range(width):
