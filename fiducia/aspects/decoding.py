@@ -1,0 +1,67 @@
+"""From the tagger's probabilities for each token to mentions with a polarity."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from tokenizers import Encoding
+
+POLARITIES = ("positive", "negative", "mixed", "none")
+IN_DISH = 0.5
+
+
+class Candidate(NamedTuple):
+    """A span, with the probability of each polarity."""
+
+    start: int
+    end: int
+    weights: np.ndarray
+
+
+def find_spans(text: str, encoding: Encoding, tags: np.ndarray, polarities: np.ndarray) -> list[Candidate]:
+    """Join the words that lie in a dish into spans. A span never starts or ends inside a word, or on punctuation."""
+    likely = np.flatnonzero(tags[:, 0] < 1 - IN_DISH).tolist()
+    if not likely:
+        return []
+    outside, begin, inside = tags.T.tolist()
+    groups: list[list[tuple[int, int]]] = []
+    for word in dict.fromkeys(map(encoding.token_to_word, likely)):
+        first, last = encoding.word_to_tokens(word)
+        if sum(outside[first:last]) / (last - first) >= 1 - IN_DISH:
+            continue
+        if groups and groups[-1][-1][1] == first and inside[first] > begin[first]:
+            groups[-1].append((first, last))
+        else:
+            groups.append([(first, last)])
+    spans = []
+    for words in groups:
+        places = [(encoding.token_to_chars(first)[0], encoding.token_to_chars(last - 1)[1]) for first, last in words]
+        if worded := [(start, end) for start, end in places if text[start : start + 1].isalnum()]:
+            weights = polarities[words[0][0] : words[-1][1]].sum(axis=0)
+            spans.append(Candidate(worded[0][0], worded[-1][1], weights / weights.sum()))
+    return spans
+
+
+def pool(candidates: Sequence[Candidate], dishes: Sequence[str]) -> list[Candidate]:
+    """Give all mentions of a dish one polarity, led by those that carry an opinion."""
+    if len(set(dishes)) == len(dishes):
+        return list(candidates)
+    totals: dict[str, np.ndarray] = {}
+    for candidate, dish in zip(candidates, dishes, strict=True):
+        totals[dish] = totals.get(dish, 0) + candidate.weights * (1.1 - candidate.weights[-1])
+    return [
+        candidate._replace(weights=totals[dish] / totals[dish].sum())
+        for candidate, dish in zip(candidates, dishes, strict=True)
+    ]
+
+
+def judge(weights: np.ndarray) -> tuple[str, float]:
+    """The likeliest polarity, and the expected verdict given that there is one.
+
+    >>> judge(np.array([0.6, 0.1, 0.1, 0.2]))
+    ('positive', 0.625)
+    """
+    positive, negative, mixed, none = chances = weights.tolist()
+    if none > 0.5:
+        return "none", 0.0
+    return POLARITIES[chances.index(max(chances[:3]))], round((positive - negative) / (positive + negative + mixed), 3)

@@ -1,0 +1,1 @@
+"""One name for each dish, the families that gather dishes, and search by name."""

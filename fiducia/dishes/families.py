@@ -1,0 +1,101 @@
+"""What a dish is: its head, its families, its course and whether it holds meat."""
+
+import re
+from functools import lru_cache
+
+from fiducia.dishes.lexicon import Kind, kinds
+
+# Not dishes, though reviews use them as if they were.
+VAGUE = frozenset(
+    {"masala", "gravy", "sauce", "combo", "platter", "special", "starter", "veg", "non veg", "meat", "cheese", "water"}
+    | {"crust", "fry", "roast", "bowl", "65", "dessert", "drink", "food", "seafood", "cocktail", "mocktail", "meal"}
+    | {"butter", "cream", "onion", "slice", "plate", "dish", "sweet", "appetizer", "buffet", "side", "mayo", "dum"}
+)
+# Ways to cook a main ingredient, which stays the star of the dish.
+_COOKED = ("curry", "starter", "ingredient")
+_MAINS = ("meal", "curry", "starter")
+_WRAPPERS = frozenset({"momo", "dumpling", "dim sum", "bao", "spring roll", "egg roll", "puff", "nachos", "samosa"})
+_VEG_WORDS = frozenset({"veg", "vegan", "jain", "aloo", "soya", "palak", "dal", "chana", "corn", "eggless", "bhindi"})
+_MEAT_WORDS = frozenset({"meat", "pepperoni", "salami", "seafood", "pastor", "asada", "prosciutto", "boti", "anda"})
+_TRIMMINGS = re.compile(r" (?:with|in|on|over|topped|served) .*")
+_UNLISTED = Kind("unknown", "any", None)
+
+
+def _kinds_in(name: str) -> list[str]:
+    """The listed kinds within a name, from the last to the first, each as long as it can be."""
+    words, found = name.split(), []
+    while words:
+        start = next((at for at in range(len(words)) if " ".join(words[at:]) in kinds()), None)
+        if start is not None:
+            found.append(" ".join(words[start:]))
+        del words[-1 if start is None else start :]
+    return found
+
+
+@lru_cache(maxsize=200_000)
+def head(dish: str) -> str:
+    """The kind of thing that a dish is.
+
+    >>> [head(dish) for dish in ("chicken biryani family pack", "penne in white sauce", "jumbo crab cake")]
+    ['biryani', 'penne', 'crab cake']
+    """
+    main = _TRIMMINGS.sub("", dish)
+    found = _kinds_in(main)
+    if not found or main.endswith((" sauce", " dressing", " gravy")):
+        return found[0] if found and main.endswith(found[0]) else main.rpartition(" ")[2]
+    # In "biryani chicken" and "dosa masala" the last word only says which one.
+    if kinds()[found[0]].course == "ingredient" or found[0] == "masala":
+        return next((kind for kind in found if kinds()[kind].course in _MAINS and kind != "masala"), found[0])
+    return found[0]
+
+
+def _lineage(kind: str | None) -> list[str]:
+    return [kind, *_lineage(kinds().get(kind, _UNLISTED).parent)] if kind else []
+
+
+def root(dish: str) -> str:
+    """The widest family of a dish: `pasta` for `penne arrabbiata`."""
+    return _lineage(head(dish))[-1]
+
+
+@lru_cache(maxsize=200_000)
+def families(dish: str) -> tuple[str, ...]:
+    """The general names that cover a dish.
+
+    >>> families("chicken biryani"), families("paneer tikka"), families("crab cake")
+    (('biryani',), ('tikka', 'paneer'), ('crab',))
+    """
+    kind = head(dish)
+    names = _lineage(kind)
+    if kinds().get(kind, _UNLISTED).course == "curry":
+        names.append("curry")
+    if kinds().get(kind, _UNLISTED).course in _COOKED and kind not in _WRAPPERS:
+        stars = (word for word in _TRIMMINGS.sub("", dish).split() if is_ingredient(word))
+        names += [name for star in stars for name in _lineage(star)]
+    return tuple(name for name in dict.fromkeys(names) if name != dish and name not in VAGUE)
+
+
+def is_ingredient(name: str) -> bool:
+    return kinds().get(name, _UNLISTED).course == "ingredient"
+
+
+def course(dish: str) -> str:
+    """One of meal, curry, bread, rice, starter, soup, side, condiment, dessert, drink, ingredient or unknown."""
+    return kinds().get(head(dish), _UNLISTED).course
+
+
+def diet(dish: str) -> str:
+    """`meat`, `veg`, or `any` where the name doesn't say.
+
+    >>> [diet(dish) for dish in ("kebab", "veg seekh kebab", "keema naan", "pizza", "non veg thali")]
+    ['meat', 'veg', 'meat', 'any', 'meat']
+    """
+    words = set(dish.split())
+    fillings = {kinds()[word].diet for word in words if is_ingredient(word)}
+    meaty = words & _MEAT_WORDS or "meat" in fillings or "non veg" in dish
+    others = {kinds()[kind].diet for kind in _kinds_in(dish) if kind != head(dish)}
+    if meaty or ("meat" in others and "veg" not in words):
+        return "meat"
+    if (words & _VEG_WORDS and head(dish) != "corn dog") or "veg" in fillings:
+        return "veg"
+    return kinds().get(head(dish), _UNLISTED).diet

@@ -1,0 +1,163 @@
+"""What the reviews so far say of each restaurant, dish and user: the default ranker's features.
+
+A cell is a name (a dish or a family) at a restaurant. Every feature is a shrunken mean that is 0 with no evidence.
+"""
+
+import numpy as np
+import pandas as pd
+
+from fiducia.dishes.families import families
+from fiducia.ranking.verdicts import SIGNS, latest, voters
+from fiducia.ranking.weights import ages, decay, trust
+from fiducia.sides.pairing import coverage
+
+HALF_LIFE_DAYS = 730.0
+RECENT_HALF_LIFE_DAYS = 150.0
+# How many verdicts or ratings it takes to move a mean halfway from its prior.
+CELL_PRIOR = 8.0
+DISH_PRIOR = 15.0
+RESTAURANT_PRIOR = 10.0
+STARS_PRIOR = 5.0
+USER_PRIOR = 4.0
+
+
+def shrunk(codes: np.ndarray, values: np.ndarray, weights: np.ndarray, prior: float, size: int) -> np.ndarray:
+    """Each code's weighted mean, drawn towards 0. One more 0 follows, so that code -1 means "unknown"."""
+    return np.bincount(codes, weights * values, size + 1) / (np.bincount(codes, weights, size + 1) + prior)
+
+
+def centred(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return values - np.average(values, weights=weights) if weights.sum() > 0 else values
+
+
+class Evidence:
+    """`cells` has a row for each cell, and `votes` links each verdict to the cells that it counts in."""
+
+    def __init__(self, verdicts: pd.DataFrame, reviews: pd.DataFrame, pairs: pd.DataFrame) -> None:
+        reviews = reviews.assign(trust=trust(reviews))
+        self.now = reviews["time"].max()
+        self.restaurants = pd.Index(reviews["restaurant"].unique(), dtype="str").sort_values()
+        self.users = pd.Index(reviews["user"].dropna().unique(), dtype="str").sort_values()
+        verdicts = verdicts.assign(trust=verdicts["review_id"].map(reviews.set_index("review_id")["trust"]))
+        self._weigh_stars(latest(reviews.dropna(subset="stars"), "restaurant"))
+        self._weigh_verdicts(verdicts)
+        self._weigh_sides(pairs)
+
+    def _weigh_stars(self, rated: pd.DataFrame) -> None:
+        restaurant, user, days = self.restaurants.get_indexer(rated["restaurant"]), voters(rated), self._ages(rated)
+        trusted, size = rated["trust"].to_numpy(), len(self.restaurants)
+        weights = trusted * decay(days, HALF_LIFE_DAYS)
+        # Two stars span as much as one unit of verdict.
+        stars = rated["stars"].to_numpy() / 2
+        self.mean_stars = np.average(stars, weights=weights) if len(stars) else 0.0
+        stars = stars - self.mean_stars
+        surprise = stars - shrunk(restaurant, stars, weights, STARS_PRIOR, size)[restaurant]
+        generosity = shrunk(user, surprise, np.ones(len(user)), USER_PRIOR, len(rated))[user]
+        self.stars = shrunk(restaurant, stars - generosity, weights, STARS_PRIOR, size)
+        recent = trusted * decay(days, RECENT_HALF_LIFE_DAYS)
+        self.recent_stars = shrunk(restaurant, stars - generosity - self.stars[restaurant], recent, STARS_PRIOR, size)
+        self.star_surprises = rated[["user", "restaurant"]].assign(surprise=surprise).dropna()
+
+    def _ages(self, rows: pd.DataFrame) -> np.ndarray:
+        return ages(rows["time"], self.now)
+
+    def _weigh_verdicts(self, verdicts: pd.DataFrame) -> None:
+        dish, dishes = pd.factorize(verdicts["dish"].astype("str"), sort=True)
+        covers, self.names = coverage(dishes)
+        restaurant, voter = self.restaurants.get_indexer(verdicts["restaurant"]), voters(verdicts)
+        verdict, trusted = verdicts["verdict"].to_numpy(float), verdicts["trust"].to_numpy(float)
+        weights = trusted * decay(self._ages(verdicts), HALF_LIFE_DAYS)
+        self.mean = (weights @ verdict + 0.3) / (weights.sum() + 1)
+        self.spread = float(np.sqrt((weights @ (verdict - self.mean) ** 2 + 0.5) / (weights.sum() + 1)))
+
+        row, name = covers[dish].tocoo().coords
+        keys, cell = np.unique(self._keys(name, restaurant[row]), return_inverse=True)
+        self.keys = pd.Index(keys)
+        self.votes = pd.DataFrame({"verdict": row, "cell": cell, "weight": weights[row]})
+        # A user who judges three biryanis still has one vote on "biryani".
+        _, ballot, split = np.unique(cell * (len(voter) + 1) + voter[row], return_inverse=True, return_counts=True)
+        share = 1 / split[ballot]
+        counted = weights[row] * share
+
+        family = self.names.get_indexer([(*families(each), "")[0] for each in self.names.tolist()])
+        of_family = shrunk(name, verdict[row] - self.mean, counted, DISH_PRIOR, len(self.names))[family]
+        own = shrunk(name, verdict[row] - self.mean - of_family[name], counted, DISH_PRIOR, len(self.names))
+        self.dish = own + np.append(of_family, 0)
+        surprise = verdict - self.mean - self.dish[self.names.get_indexer(dishes)][dish]
+        # The verdicts of one visit share a mood, so ten of them are not ten opinions of the kitchen.
+        visit = pd.factorize(verdicts["review_id"])[0]
+        damped = weights / np.sqrt(np.bincount(visit)[visit])
+        self.kitchen = shrunk(restaurant, surprise, damped, RESTAURANT_PRIOR, len(self.restaurants))
+        self.verdict_surprises = verdicts[["user", "restaurant"]].assign(surprise=surprise - self.kitchen[restaurant])
+
+        sign = np.sign(np.bincount(ballot, verdicts["polarity"].map(SIGNS).to_numpy(float)[row]))[ballot]
+        stars = np.nan_to_num(verdicts["stars"].to_numpy() / 2 - self.mean_stars - self.stars[restaurant])
+        size = len(keys)
+        self.cells = pd.DataFrame(
+            {
+                "name": keys // len(self.restaurants),
+                "restaurant": keys % len(self.restaurants),
+                "weight": np.bincount(cell, counted, size),
+                "own": shrunk(cell, verdict[row] - self.mean - self.dish[name], counted, CELL_PRIOR, size)[:-1],
+                "own_stars": shrunk(cell, stars[row], counted, CELL_PRIOR, size)[:-1],
+                "trusted_praise": np.bincount(cell, (sign > 0) * share * trusted[row], size).round(6),
+                "trusted_complaints": np.bincount(cell, (sign < 0) * share * trusted[row], size).round(6),
+            }
+            | {
+                column: np.bincount(cell, (sign == value) * share, size).round().astype(np.int32)
+                for column, value in (("praise", 1), ("mixed", 0), ("complaints", -1))
+            }
+        )
+        self.talk = np.bincount(restaurant, weights, len(self.restaurants) + 1)
+
+    def _weigh_sides(self, pairs: pd.DataFrame) -> None:
+        """Find each cell's sides at its restaurant: `sides` lists them best first, and `side_quality` averages them."""
+        coded = pd.DataFrame({part: self.names.get_indexer(pairs[part]) for part in ("dish", "side")})
+        coded = coded.assign(strength=pairs["strength"].to_numpy(float)).rename(columns={"dish": "name"})
+        offers = self.cells[["name", "restaurant"]].reset_index(names="cell").merge(coded, on="name")
+        offers["side_cell"] = self.find(offers["side"].to_numpy(), offers["restaurant"].to_numpy())
+        offers = offers[offers["side_cell"] >= 0]
+        there = self.cells.iloc[offers["side_cell"]]
+        strength = offers["strength"].to_numpy()
+        self.side_quality = shrunk(offers["cell"].to_numpy(), there["own"].to_numpy(), strength, 0.05, len(self.cells))
+        praise, complaints = there["praise"].to_numpy(), there["complaints"].to_numpy()
+        offers["appeal"] = strength * (praise - complaints) / (praise + complaints + 2)
+        self.sides = offers.sort_values(["cell", "appeal", "side"], ascending=[True, False, True])
+
+    def _keys(self, name: np.ndarray, restaurant: np.ndarray) -> np.ndarray:
+        return name.astype(np.int64) * len(self.restaurants) + restaurant
+
+    def find(self, name: np.ndarray, restaurant: np.ndarray) -> np.ndarray:
+        """The cell of each pair of codes, or -1."""
+        return self.keys.get_indexer(np.where((name >= 0) & (restaurant >= 0), self._keys(name, restaurant), -1))
+
+    def features(self, dishes: pd.Series, restaurants: pd.Series) -> pd.DataFrame:
+        """What is known of each dish at each restaurant. Priors fade as a cell's own verdicts gather."""
+        dish, distinct = pd.factorize(dishes)
+        name = self.names.get_indexer(distinct)[dish]
+        family = self.names.get_indexer([(*families(each), "")[0] for each in distinct.tolist()])[dish]
+        restaurant = self.restaurants.get_indexer(restaurants)
+        cell, family_cell = self.find(name, restaurant), self.find(family, restaurant)
+        weight, own, own_stars = (np.append(self.cells[column], 0) for column in ("weight", "own", "own_stars"))
+        prior = CELL_PRIOR / (weight[cell] + CELL_PRIOR)
+        return pd.DataFrame(
+            {
+                "dish": self.dish[np.where(name >= 0, name, family)],
+                "own": own[cell],
+                "own_stars": own_stars[cell],
+                "family": prior * own[family_cell],
+                "kitchen": prior * self.kitchen[restaurant],
+                "stars": prior * self.stars[restaurant],
+                "lasting_stars": self.stars[restaurant],
+                "recent_stars": self.recent_stars[restaurant],
+                "signature": np.sqrt(weight[cell] / (self.talk[restaurant] + 2 * RESTAURANT_PRIOR)),
+                "sides": self.side_quality[cell],
+            }
+        )
+
+    def tastes(self) -> tuple[pd.Series, pd.Series]:
+        """How much kinder than others each user is, and how much more than that each likes each place they know."""
+        surprises = pd.concat([self.star_surprises, self.verdict_surprises.dropna()])
+        visits = surprises.groupby(["user", "restaurant"], observed=True)["surprise"].mean()
+        by_user = visits.groupby("user", observed=True)
+        return by_user.sum() / (by_user.size() + USER_PRIOR), visits

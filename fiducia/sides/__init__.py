@@ -1,0 +1,1 @@
+"""What goes with a dish: pairing (the default), and the paper's LDA topics and Louvain communities."""

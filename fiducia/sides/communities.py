@@ -1,0 +1,72 @@
+"""The paper's community detection: Louvain on the graph of dishes that are named together."""
+
+from typing import Self
+
+import community
+import networkx as nx
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from fiducia.dishes.families import VAGUE, families
+from fiducia.sides.pairing import incidence
+
+
+class Communities:
+    """Learns from `groups` (`group`, `dish`). The graph has the `size` commonest dishes, numbered by name."""
+
+    graph: nx.Graph
+    members: pd.DataFrame
+    modularity: float
+
+    def __init__(self, size: int = 500, seed: int = 0) -> None:
+        self.size, self.seed = size, seed
+
+    def fit(self, groups: pd.DataFrame) -> Self:
+        named, dishes = incidence(groups[~groups["dish"].isin(VAGUE)])
+        counts = named.sum(axis=0).astype(int)
+        common = np.sort(np.argsort(-counts, kind="stable")[: self.size])
+        self.graph = nx.from_scipy_sparse_array(sparse.triu(named[:, common].T @ named[:, common], k=1).tocsr())
+        self.graph.remove_nodes_from(list(nx.isolates(self.graph)))
+        partition = community.best_partition(self.graph, random_state=self.seed)
+        self.modularity = community.modularity(partition, self.graph) if partition else 0.0
+        nodes = common[list(partition)]
+        members = pd.DataFrame(
+            {"community": list(partition.values()), "dish": dishes[nodes], "mentions": counts[nodes]}, list(partition)
+        )
+        by_size = members.groupby("community")["mentions"].sum().rank(method="first", ascending=False).astype(int)
+        members["community"] = members["community"].map(by_size)
+        self.members = members.sort_values(["community", "mentions", "dish"], ascending=[True, False, True])
+        return self
+
+    def companions(self, dish: str) -> dict[str, float]:
+        """The dishes that share a community with a dish or a family's members, and how often each is named with it."""
+        names, communities = self.members["dish"].to_dict(), self.members["community"].to_dict()
+        found: dict[str, float] = {}
+        for node, name in names.items():
+            if dish == name or dish in families(name):
+                for other, edge in self.graph[node].items():
+                    if communities[other] == communities[node]:
+                        found[names[other]] = found.get(names[other], 0) + edge["weight"]
+        return found
+
+    def layout(self, links: int = 3) -> tuple[pd.DataFrame, list[tuple[int, int]]]:
+        """`members` with `x` and `y` from 0 to 1 for drawing, and each dish's strongest links."""
+        mentions = self.members["mentions"].to_dict()
+        edges = set()
+        for node in self.graph:
+            ties = {other: edge["weight"] / mentions[other] ** 0.5 for other, edge in self.graph[node].items()}
+            edges |= {(min(node, other), max(node, other)) for other in sorted(ties, key=ties.__getitem__)[-links:]}
+        return self.members.join(_sunflowers(self.members)), sorted(edges)
+
+
+def _sunflowers(members: pd.DataFrame) -> pd.DataFrame:
+    """Each community as a spiral with its commonest dish in the middle, the spirals set out in rows."""
+    rank = members.groupby("community").cumcount()
+    count = max(members["community"].nunique(), 1)
+    across = int(np.ceil(np.sqrt(count)))
+    row, column = divmod(members["community"] - 1, across)
+    radius = 0.46 * np.sqrt(rank / (rank.groupby(members["community"]).transform("max") + 1))
+    angle = rank * np.pi * (3 - np.sqrt(5))
+    x = (column + 0.5 + radius * np.cos(angle)) / across
+    return pd.DataFrame({"x": x, "y": (row + 0.5 + radius * np.sin(angle)) / np.ceil(count / across)})

@@ -1,0 +1,82 @@
+"""The default way to find sides: dishes that complement this one, and come up with it more than chance explains."""
+
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from fiducia.dishes.families import families
+from fiducia.sides.complements import fit_as_side
+
+KEPT = 25
+FEWEST_TOGETHER = 2
+# A rare dish borrows this many orders' worth of habits from its family.
+FAMILY_PRIOR = 8.0
+LARGEST_LIFT = 6.0
+
+
+def incidence(groups: pd.DataFrame) -> tuple[sparse.csr_array, pd.Index]:
+    """Which group names which dish, as a matrix of ones, and the dishes in its column order."""
+    rows, _ = pd.factorize(groups["group"], sort=True)
+    columns, dishes = pd.factorize(groups["dish"].astype("str"), sort=True)
+    shape = (rows.max(initial=-1) + 1, len(dishes))
+    return sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape=shape).sign(), dishes
+
+
+def coverage(dishes: pd.Index) -> tuple[sparse.csr_array, pd.Index]:
+    """Which names cover each dish (its own, and its families'), and those names in column order."""
+    covering = [(row, name) for row, dish in enumerate(dishes.tolist()) for name in (dish, *families(dish))]
+    pairs = pd.DataFrame(covering, columns=["row", "name"]).astype({"row": int, "name": "str"})
+    columns, names = pd.factorize(pairs["name"], sort=True)
+    return sparse.csr_array((np.ones(len(pairs)), (pairs["row"], columns)), shape=(len(dishes), len(names))), names
+
+
+class Pairing:
+    """Learns from `groups` of dishes, reviews or baskets alike, in the columns `group` and `dish`.
+
+    `pairs` has the best sides of each dish and family: `dish`, `side`, `strength`, and `together`, the number of
+    groups with both. Where that is 0, the side comes from the dish's family.
+    """
+
+    pairs: pd.DataFrame
+
+    def fit(self, groups: pd.DataFrame) -> Self:
+        named, dishes = incidence(groups)
+        covers, names = coverage(dishes)
+        covered = (named @ covers).sign()
+        # A review of a whole buffet says little about any one pair.
+        weights = 1 / np.sqrt(np.maximum(named.sum(axis=1) - 1, 1))
+        weighted = sparse.diags_array(weights) @ named
+        together = (covered.T @ named).tocsr()
+        repeated = (covered.T @ weighted).multiply(together >= FEWEST_TOGETHER).tocsr()
+        exposure = covered.T @ weights
+        chances = _borrow_from_family(repeated, exposure, names).tocoo()
+        usual = weighted.sum(axis=0) / max(weights.sum(), 1)
+        lift = np.minimum(chances.data / usual[chances.col], LARGEST_LIFT)
+        pairs = pd.DataFrame({"dish": names[chances.row], "side": dishes[chances.col]})
+        fit = np.fromiter(map(fit_as_side, pairs["dish"].tolist(), pairs["side"].tolist()), float, len(pairs))
+        pairs["strength"] = (chances.data * np.sqrt(lift) * fit).round(6)
+        together.sum_duplicates()
+        pairs["together"] = together[chances.row, chances.col].astype(int) if len(pairs) else 0
+        pairs = pairs[pairs["strength"] > 0].sort_values(["dish", "strength", "side"], ascending=[True, False, True])
+        self.pairs = pairs.groupby("dish").head(KEPT).reset_index(drop=True)
+        return self
+
+    def complete(self, baskets: pd.DataFrame, n: int = 5) -> pd.DataFrame:
+        """The `n` best additions to each basket (`group`, `dish`), as `group`, `side` and `strength`."""
+        offers = baskets[["group", "dish"]].drop_duplicates().merge(self.pairs, on="dish")
+        totals = offers.groupby(["group", "side"], as_index=False)["strength"].sum()
+        present = pd.MultiIndex.from_frame(totals[["group", "side"]]).isin(
+            pd.MultiIndex.from_frame(baskets[["group", "dish"]])
+        )
+        return totals[~present].sort_values("strength", ascending=False, kind="stable").groupby("group").head(n)
+
+
+def _borrow_from_family(counts: sparse.csr_array, exposure: np.ndarray, names: pd.Index) -> sparse.csr_array:
+    """The chance of each side given each name, drawn towards its family's likeliest sides."""
+    family = names.get_indexer([(*families(name), name)[0] for name in names.tolist()])
+    family = np.where(family >= 0, family, np.arange(len(names)))
+    plain = (sparse.diags_array(1 / np.maximum(exposure, 1)) @ counts).tocsr()
+    likely = plain.multiply(plain >= 0.01).tocsr()
+    return sparse.diags_array(1 / (exposure + FAMILY_PRIOR)) @ (counts + FAMILY_PRIOR * likely[family])

@@ -1,0 +1,1 @@
+"""Training and exporting the tagger; `pipelines/train_tagger.py` is the command."""

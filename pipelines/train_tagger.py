@@ -1,0 +1,100 @@
+"""Train a tagger on labelled reviews, on a GPU where there is one, and write a folder for `--tagger`.
+
+    python pipelines/train_tagger.py my_labels.jsonl data/examples/*.txt --out my_tagger
+
+docs/tagger.md describes the label formats, and gives the commands that made the shipped tagger.
+"""
+
+import argparse
+import random
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import emoji
+from tokenizers import Regex, Tokenizer, models, normalizers
+
+from fiducia.aspects.tagger import Settings
+from fiducia.text.emoticons import emoji_sentiment
+from tagger.examples import read_examples, swap_dishes, windows_of
+from tagger.export import export
+from tagger.fitting import Recipe, Window, calibrate, fit
+from tagger.network import Network
+
+CALIBRATION_SHARE = 0.04
+
+
+def load_tokenizer(name: str) -> Tokenizer:
+    tokenizer = Tokenizer.from_pretrained(name)
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    if isinstance(tokenizer.model, models.WordPiece):
+        # BERT's vocabulary has no emoji and drops line breaks, which separate the dishes of a list.
+        steps = [normalizers.Replace(Regex(r"[\r\n]\s*"), " ¶ ")]
+        for sentiment, word in (("positive", " ♥ "), ("negative", " ugh "), ("neutral", " ~ ")):
+            symbols = "".join(s for s in emoji.EMOJI_DATA if len(s) == 1 and emoji_sentiment(s) == sentiment)
+            steps.append(normalizers.Replace(Regex(f"[{symbols}]+"), word))
+        steps.append(normalizers.Replace(Regex("[\U0001f000-\U0001faff]+"), " * "))
+        tokenizer.normalizer = normalizers.Sequence([*steps, tokenizer.normalizer])
+    return tokenizer
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    add = parser.add_argument
+    add("labels", nargs="+", type=Path, help="labelled reviews: .jsonl with spans, or .txt with [dish|+] marks")
+    add("--out", required=True, type=Path)
+    add("--taught", nargs="*", default=[], type=Path, help="reviews labelled by a teacher; each pass takes a share")
+    add("--taught-share", type=float, default=0.5)
+    add("--base", default="sentence-transformers/all-MiniLM-L6-v2", help="a BERT or RoBERTa encoder")
+    add("--full-layers", type=int, default=3, help="layers that read every token; the rest read only dishes")
+    add("--frozen-layers", type=int, default=0)
+    add("--passes", type=int, default=6)
+    add("--rate", type=float, default=2e-4)
+    add("--dropout", type=float, default=0.0)
+    add("--batch-tokens", type=int, default=1536)
+    add("--swap", type=float, default=0.2, help="the share of reviews whose dishes are swapped in each pass")
+    add("--window", type=int, default=Settings().window)
+    add("--margin", type=int, default=Settings().margin)
+    add("--checkpoint", type=Path, help="a file to save the network to after each pass, and to start from if it exists")
+    return parser.parse_args()
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    rng = random.Random(0)
+    tokenizer = load_tokenizer(arguments.base)
+    settings = Settings(arguments.window, arguments.margin)
+    labelled = [example for path in arguments.labels for example in read_examples(path)]
+    taught = [example for path in arguments.taught for example in read_examples(path)]
+    rng.shuffle(labelled)
+    rng.shuffle(taught)
+    held_out = [labelled.pop() for _ in range(int(len(labelled) * CALIBRATION_SHARE))]
+    phrases = sorted({phrase for example in labelled for phrase in example.phrases()})
+    if not phrases:
+        sys.exit("The labelled reviews hold no mention to learn from.")
+
+    def windows_of_pass(number: int) -> Iterator[Window]:
+        size = int(len(taught) * arguments.taught_share)
+        share = [taught[at % len(taught)] for at in range(number * size, (number + 1) * size)]
+        examples = [swap_dishes(x, phrases, rng) if rng.random() < arguments.swap else x for x in labelled + share]
+        return windows_of(examples, tokenizer, *settings)
+
+    checkpoint = arguments.checkpoint
+    if checkpoint and checkpoint.exists():
+        network = Network.load(checkpoint)
+    else:
+        network = Network.pretrained(arguments.base, arguments.full_layers)
+    recipe = Recipe(
+        arguments.passes, arguments.rate, arguments.dropout, arguments.frozen_layers, arguments.batch_tokens
+    )
+    for _ in fit(network, windows_of_pass, recipe):
+        if checkpoint:
+            network.save(checkpoint)
+    calibrate(network, list(windows_of(held_out, tokenizer, *settings)))
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    export(network, tokenizer, settings, arguments.out)
+
+
+if __name__ == "__main__":
+    main()
