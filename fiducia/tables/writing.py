@@ -104,7 +104,7 @@ def _write_json_lines(frames: Iterator[pd.DataFrame], file: IO[bytes]) -> None:
         file.write(_objects(frame, "", "\n"))
 
 
-def _write_json(frames: Iterator[pd.DataFrame], file: IO[bytes]) -> None:
+def write_json(frames: Iterator[pd.DataFrame], file: IO[bytes]) -> None:
     file.write(b"[")
     for at, frame in enumerate(filter(len, frames)):
         file.write(_objects(frame, ",\n", "")[0 if at else 1 :])
@@ -186,7 +186,7 @@ def _write_cell(sheet: Any, row: int, at: int, value: Any) -> None:
 _WRITERS: dict[str, Callable[[Iterator[pd.DataFrame], IO[bytes]], None]] = {
     ".csv": partial(_write_delimited, separator=","),
     ".tsv": partial(_write_delimited, separator="\t"),
-    ".json": _write_json,
+    ".json": write_json,
     ".jsonl": _write_json_lines,
     ".parquet": _write_parquet,
     ".xlsx": _write_workbook,
