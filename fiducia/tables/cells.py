@@ -8,8 +8,8 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api.types import is_bool_dtype, is_integer_dtype, is_numeric_dtype
 
-from fiducia.tables.lists import as_id
-from fiducia.tables.privacy import PSEUDONYM
+from fiducia.tables.lists import as_id, plain_id
+from fiducia.tables.privacy import PSEUDONYM, pseudonym
 from fiducia.tables.table import Table
 
 # What databases and spreadsheets write for no value. An id may be "NA", so ids have the shorter list.
@@ -22,6 +22,8 @@ _SHARED_NAMES = (
     r"|\[?deleted\]?(?: (?:user|account))?|walk[ -]?in(?: customer)?|customer|user|n/a|-+"
 )
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+_PHONE_COLUMN = re.compile(r"phone|mobile|msisdn|whatsapp|\btel\b", re.IGNORECASE)
+_NESTED = {list, dict, tuple, np.ndarray}
 _FLAGS = {
     **dict.fromkeys(("1", "1.0", "true", "t", "yes", "y"), 1.0),
     **dict.fromkeys(("0", "0.0", "false", "f", "no", "n"), 0.0),
@@ -51,7 +53,7 @@ def as_text(cells: pd.Series) -> pd.Series:
 
 def _typed(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
-        return str(int(value)) if abs(value) < 2**53 else f"{value:.15e}"
+        return str(int(value)) if abs(value) < 1e15 else f"{value:.16e}"  # Spreadsheets keep 15 digits.
     return str(value)
 
 
@@ -67,13 +69,17 @@ def convert(cells: pd.Series, parse: Callable[[pd.Series], pd.Series]) -> pd.Ser
     return pd.Series(parse(values).array.take(codes, allow_fill=True), cells.index, name=cells.name, copy=False)
 
 
+def normalised(values: pd.Series, form: str) -> pd.Series:
+    return values if values.str.isascii().all() else values.str.normalize(form)
+
+
 def is_filled(cells: pd.Series) -> pd.Series:
     return convert(cells, lambda values: values.mask(values.str.lower().isin(NO_VALUE))).notna()
 
 
 def read_labels(cells: pd.Series) -> pd.Series:
     """Names for display, missing where blank."""
-    return convert(cells, lambda values: values.mask(values.isin(NO_ID)).str.normalize("NFC"))
+    return convert(cells, lambda values: normalised(values.mask(values.isin(NO_ID)), "NFC"))
 
 
 def as_categories(codes: np.ndarray, values: pd.Series, index: pd.Index) -> pd.Series:
@@ -85,6 +91,7 @@ def as_categories(codes: np.ndarray, values: pd.Series, index: pd.Index) -> pd.S
 
 def read_ids(table: Table, cells: pd.Series) -> pd.Series:
     """Ids as `as_id` spells them, in a categorical. Blanks are missing, and so are users' shared placeholder names."""
+    refuse_nested(table, cells)
     codes, values = distinct(cells)
 
     def rows(chosen: pd.Series) -> pd.Series:
@@ -97,19 +104,32 @@ def read_ids(table: Table, cells: pd.Series) -> pd.Series:
         absent = values.isin(NO_ID)
         if cells.name == "user":
             absent |= values.str.fullmatch(_SHARED_NAMES, case=False)
-        # Most ids are plain, and `as_id` would hand them back as they are.
-        odd = values.str.contains(r"[^ -~]|@|^[-+(0-9][-+(). 0-9]*[-+(). ][0-9]+$|^\+")
+        # Most ids are plain, and would come back as they are.
+        odd = values.str.contains(r"[^ -~]|@|^[=+]|^[-(0-9][-(). 0-9]*[-(). ][0-9]+$")
         if odd.any():
-            values[odd] = [as_id(value) for value in values[odd]]
+            values[odd] = list(map(plain_id if cells.name in ("review_id", "order") else as_id, values[odd]))
             if (odd & values.str.startswith(PSEUDONYM)).any():
                 table.summary.note(f"{cells.name} ids that are e-mail addresses or phone numbers became pseudonyms")
         values = values.mask(absent)
+    if cells.name == "user" and _PHONE_COLUMN.search(table.columns.get("user", "")):
+        values = values.map(_phone_pseudonym, na_action="ignore").astype("str")
+        table.summary.note("the users are phone numbers and became pseudonyms; to ask for one, put + before it")
     return as_categories(codes, values, cells.index).rename(cells.name)
+
+
+def _phone_pseudonym(number: str) -> str:
+    return number if number.startswith(PSEUDONYM) else pseudonym("+" + re.sub(r"\D", "", number).zfill(8)[-15:])
+
+
+def refuse_nested(table: Table, cells: pd.Series) -> None:
+    if cells.dtype == object and not _NESTED.isdisjoint(map(type, cells.to_numpy())):
+        problem = "is a list or an object, not one value. Flatten it, or choose another column with --column."
+        table.refuse(cells.map(type).isin(_NESTED), cells, problem)
 
 
 def parse_decimals(values: pd.Series) -> pd.Series:
     """Numbers with a decimal point or comma and no thousands separator; NaN for anything else."""
-    plain = values.str.replace(",", ".").str.replace("−", "-")
+    plain = normalised(values, "NFKC").str.replace(",", ".").str.replace("−", "-")
     return plain.where(plain.str.fullmatch(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")).astype(float)
 
 

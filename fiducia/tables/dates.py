@@ -19,8 +19,18 @@ DAY_ZERO = pd.Timestamp("2000-01-01")  # For exports that number their days and 
 _EXCEL_DAY_ZERO = pd.Timestamp("1899-12-30")
 _MONTHS = "january february march april may june july august september october november december".split()
 _MONTH_NUMBERS = {name[:size]: str(at) for at, name in enumerate(_MONTHS, 1) for size in (3, 4, 9)}
-_ZONE_HOURS = {"est": -5, "edt": -4, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7, "cet": 1, "cest": 2}
-_ZONE_HOURS |= {"sgt": 8, "jst": 9, "aest": 10, "aedt": 11}
+_ZONE_HOURS: dict[str, float] = {
+    "est": -5,
+    "edt": -4,
+    "cdt": -5,
+    "mst": -7,
+    "mdt": -6,
+    "pst": -8,
+    "pdt": -7,
+    "cet": 1,
+    "cest": 2,
+}
+_ZONE_HOURS |= {"cst": -6, "bst": 1, "ist": 5.5, "sgt": 8, "jst": 9, "aest": 10, "aedt": 11}
 _CLOCK = (
     r"(?:^|[ ,t_])(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))? ?(?:(?P<half>[ap])\.?m\.?)? ?"
     rf"(?:z|utc|gmt|(?P<zone>{'|'.join(_ZONE_HOURS)}))? ?(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?\b)?"
@@ -35,6 +45,7 @@ _SHAPES = (
     r"^(?P<month>\d\d?|[a-z]+) (?P<year>\d{4})(?P<day>)$",
 )
 _EITHER_WAY = r"^(?P<day>\d\d?) (?P<month>\d\d?) (?P<year>\d{4}|\d\d)$"
+_ORDER = re.compile(r"%([dmy])\W%[dm]\W")
 _REMEDY = "Mend it, give its spelling with --date-format, or leave the column unread with --column time="
 
 
@@ -71,8 +82,8 @@ def _parse(table: Table, values: pd.Series) -> pd.Series:
     given = values[~values.str.lower().isin((*NO_VALUE, "0000-00-00", "0000-00-00 00:00:00"))]
     spelling = table.options.date_format
     times = _by_format(given, spelling) if spelling else None
-    # One --date-format serves all the files of a build; a file that it doesn't fit at all may be plain without it.
-    if times is not None and times.notna().any():
+    # One --date-format serves all the files of a build. Where it doesn't fit, it still tells day from month.
+    if times is not None and (times.notna().all() or (times.notna().any() and not _ORDER.match(spelling or ""))):
         _require(times.notna(), f"does not fit --date-format {spelling!r}, as other rows do. Mend it.")
     elif (times := _by_iso(given)) is None:
         numbers = parse_decimals(given.str.replace(r" days?$", "", regex=True))
@@ -108,7 +119,7 @@ def _by_iso(values: pd.Series) -> pd.Series | None:
 
 
 def _are_epochs(numbers: pd.Series) -> pd.Series:
-    """From 1990 to 2100, in seconds or thousandths of them and so on. No date written as bare digits falls there."""
+    """From 1990 to 2100, in seconds, milliseconds, microseconds or nanoseconds."""
     seconds = numbers / _epoch_units(numbers)
     return seconds.between(631e6, 4102e6)
 
@@ -195,9 +206,10 @@ def _days(parts: pd.DataFrame) -> pd.Series:
 def _settle_order(table: Table, parts: pd.DataFrame, alone: bool) -> pd.Series:
     """Read dates such as 03/08/2019 by the one order that fits them all."""
     day_first, month_first = _days(parts), _days(parts.rename(columns={"day": "month", "month": "day"}))
+    year_first = _days(parts.rename(columns={"day": "year", "year": "day"}))
     spelling = table.options.date_format or ""
-    if order := re.match(r"%-?([dm])\W%-?[dm]", spelling):
-        days = day_first if order[1] == "d" else month_first
+    if order := _ORDER.match(spelling):
+        days = {"d": day_first, "m": month_first, "y": year_first}[order[1]]
         _require(days.notna(), f"does not fit --date-format {spelling!r}. Mend one or the other.")
         return days
     # A spreadsheet set to the other order turns the dates that it can into its own, swapped, and leaves the rest.
@@ -210,12 +222,8 @@ def _settle_order(table: Table, parts: pd.DataFrame, alone: bool) -> pd.Series:
     _require(days.notna(), "has its day and month the other way round from other rows. No --date-format fits all.")
     if day_first.notna().all() and not (table.matcher.export and table.matcher.export.month_first):
         _require(day_first == days, f"fits both day-first and month-first, as do all the dates there. {ask}")
-    if (parts["year"].str.len() == 2).all():
-        year_first = _days(parts.rename(columns={"day": "year", "year": "day"}))
-        if year_first.notna().all() and year_first.max() - year_first.min() < days.max() - days.min():
-            _require(
-                year_first == days, "may start or end with its year. Say which with --date-format, as in '%y/%m/%d'."
-            )
+    if year_first.notna().all() and year_first.max() - year_first.min() < days.max() - days.min():
+        _require(year_first == days, "may start or end with its year. Say which with --date-format, as in '%y/%m/%d'.")
     return days
 
 

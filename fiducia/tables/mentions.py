@@ -8,6 +8,7 @@ import pandas as pd
 from fiducia.errors import FiduciaError
 from fiducia.tables.cells import as_text, is_filled, parse_amounts, read_ids, read_labels, read_numbers
 from fiducia.tables.dates import read_times
+from fiducia.tables.lists import plain_id
 from fiducia.tables.options import ReadOptions
 from fiducia.tables.reviews import COLUMNS as REVIEW_COLUMNS
 from fiducia.tables.reviews import read_texts
@@ -93,13 +94,15 @@ def read_labelled(path: Source, options: ReadOptions | None = None) -> tuple[pd.
 def _checked(table: Table, row: int, text: str, mention: Any) -> tuple[int, int, str, str]:
     if not isinstance(mention, dict):
         raise FiduciaError(f"{table.place(row)}: mentions must be a list of objects. Write [] for a review with none.")
-    start, end, dish, polarity = map(mention.get, COLUMNS[3:7])
-    if not (type(start) is int and type(end) is int and 0 <= start < end <= len(text)):
+    dish, polarity = mention.get("dish"), mention.get("polarity")
+    offsets = [plain_id(mention.get(name)) for name in ("start", "end")]
+    start, end = (int(at) if at.isdecimal() and len(at) < 10 else -1 for at in offsets)
+    if not 0 <= start < end <= len(text):
         raise FiduciaError(
             f"{table.place(row)}: a mention's span is not inside its text of {len(text):,} characters. "
             "Give start and end in code points, with start before end."
         )
-    if not isinstance(dish, str) or not dish.strip() or not dish.isprintable() or polarity not in POLARITIES:
+    if not isinstance(dish, str) or not dish.strip() or polarity not in POLARITIES:
         raise FiduciaError(
             f"{table.place(row)}: a mention needs a dish, and a polarity out of {', '.join(POLARITIES)}."
         )

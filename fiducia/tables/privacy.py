@@ -19,7 +19,7 @@ _PLAIN_PHONE = (
     r"|(?:(?:0|91)[ -]?)?[6-9]\d{4}[ -]\d{5}"
 )
 _CONTACT = re.compile(rf"[^@\s]{{1,64}}@[^@\s]{{1,200}}\.[^\W\d]{{2,24}}|{_PLAIN_PHONE}")
-_MANY_DIGITS = re.compile(r"\d(?:[ .()/:-]{0,3}\d){6}[\d .()/:-]{0,200}")
+_MANY_DIGITS = re.compile(r"\d(?:[ .()/:-]{0,3}\d){6}")
 _NUMBERS = re.compile(
     rf"(?<!\d)(?:(?P<phone>{_PLAIN_PHONE}|\d{{10,14}}|0\d(?:[ .-]\d\d){{4}})"
     r"|(?P<spared>\d\d?[./-]\d\d?[./-](?:\d\d){1,2}(?![.-]\d)|\d{4}[./-]\d\d?[./-]\d\d?|\d\d?:\d\d|\d{1,6}\.\d\d?)"

@@ -67,7 +67,7 @@ def _cuisines(cell: str) -> list[str]:
 
 
 def _costs(table: Table, cells: pd.Series) -> pd.Series:
-    costs = read_numbers(cells, lambda values: parse_amounts(values.str.extract(_ONE_AMOUNT)[0]))
+    costs = read_numbers(cells, lambda values: parse_amounts(values.str.extract(_ONE_AMOUNT)[0].fillna(values)))
     costs = costs.where(costs > 0)
     table.note(costs.isna() & is_filled(cells), "a cost that is not one amount, read as unknown")
     return costs

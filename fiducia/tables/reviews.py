@@ -11,7 +11,7 @@ import pandas as pd
 
 from fiducia.errors import FiduciaError
 from fiducia.tables import limits
-from fiducia.tables.cells import as_text, read_ids, read_labels
+from fiducia.tables.cells import as_text, read_ids, read_labels, refuse_nested
 from fiducia.tables.dates import INSTANT, read_times
 from fiducia.tables.options import ReadOptions
 from fiducia.tables.stars import read_stars
@@ -66,6 +66,7 @@ def _open(source: Source, options: ReadOptions | None, summary: Summary | None, 
 
 def read_texts(table: Table, cells: pd.Series) -> pd.Series:
     """Reviews exactly as typed, "" where blank, and within the limit."""
+    refuse_nested(table, cells)
     texts = as_text(cells).fillna("")
     problem = f"is longer than the limit of {limits.REVIEW_CHARACTERS:,} characters. Split or shorten it."
     table.refuse(texts.str.len() > limits.REVIEW_CHARACTERS, texts, problem)
@@ -84,11 +85,12 @@ def _fingerprints(frame: pd.DataFrame) -> pd.Series:
 
 def _facts(chunk: pd.DataFrame) -> pd.DataFrame:
     return chunk.filter(["stars", "time", "clock"]).assign(
-        content=_fingerprints(chunk[["restaurant", "user", "text"]]),
         given=_fingerprints(chunk[["review_id"]]),
+        place=_fingerprints(chunk[["restaurant"]]),
+        words=_fingerprints(chunk[["user", "text"]]),
         has_id=chunk["review_id"].notna(),
-        has_restaurant=chunk["restaurant"].notna(),
         has_user=chunk["user"].notna(),
+        place_length=chunk["restaurant"].str.len(),
         length=chunk["text"].str.len(),
     )
 
@@ -108,7 +110,7 @@ def _reviews(
 def _settle(table: Table, facts: pd.DataFrame, need_restaurant: bool) -> pd.DataFrame:
     """The facts of the rows to keep, in the file's order."""
     if need_restaurant:
-        facts = table.leave_out(facts, ~facts["has_restaurant"], "no restaurant")
+        facts = table.leave_out(facts, facts["place_length"].isna(), "no restaurant")
     facts = facts.assign(stars=read_stars(table, column(facts, "stars")))
     facts = table.leave_out(facts, (facts["length"] == 0) & facts["stars"].isna(), "neither text nor stars")
     try:
@@ -120,19 +122,17 @@ def _settle(table: Table, facts: pd.DataFrame, need_restaurant: bool) -> pd.Data
         table.summary.note("the dates can't be read as they are, and only the text is needed")
 
     # Sorted, so that which copy stays and how ids are numbered doesn't depend on the order of the rows.
-    facts = facts.sort_values(["has_id", "given", "time", "stars", "content"], ascending=[False, *[True] * 4])
-    same = ["content", "stars", "time"]
-    traceable = facts["has_user"] | (facts["length"] >= _DISTINCTIVE_LENGTH)
-    repeat = facts["has_id"] & facts.duplicated(["given", *same])
-    repeat |= traceable & facts.duplicated(same) & (need_restaurant | ~facts["has_id"])
-    facts["shared_id"] = facts["has_id"] & facts[~repeat].duplicated("given", keep=False).reindex(
-        facts.index, fill_value=False
-    )
-    facts = table.leave_out(facts, repeat, "a repeat of another row")
-    facts = facts.assign(copy=facts.groupby(["given", "content"]).cumcount()).sort_index()
+    keys = ["has_id", "given", "time", "stars", "words", "place_length", "place"]
+    facts = facts.sort_values(keys, ascending=[key != "has_id" for key in keys])
+    facts = table.leave_out(facts, _is_repeat(facts, need_restaurant), "a repeat of another row")
+    facts = facts.assign(
+        shared_id=facts["has_id"] & facts.duplicated("given"),
+        content=facts["words"] ^ facts["place"],
+        copy=facts.groupby(["given", "place", "words"]).cumcount(),
+    ).sort_index()
 
     table.note(facts["length"] == 0, "stars but no text")
-    table.note(facts["shared_id"], "a review id that different reviews share, made unique")
+    table.note(facts["shared_id"], "the id of a different review, so it got a suffix")
     for name, absent, remark in (
         ("stars", facts["stars"].isna(), "text but no stars"),
         ("user", ~facts["has_user"], "no user, or a shared name such as Anonymous; each counts by itself"),
@@ -142,6 +142,15 @@ def _settle(table: Table, facts: pd.DataFrame, need_restaurant: bool) -> pd.Data
         if name in table.columns:
             table.note(absent, remark)
     return facts[["content", "copy", "shared_id", "stars", "time"]]
+
+
+def _is_repeat(facts: pd.DataFrame, across_ids: bool) -> pd.Series:
+    same = ["words", "stars", "time"]
+    traceable = facts["has_user"] | (facts["length"] >= _DISTINCTIVE_LENGTH)
+    repeat = facts["has_id"] & facts.duplicated(["given", "place", *same])
+    # Merged exports hold one review under two spellings of its restaurant. The garbled one is the longer, and goes.
+    repeat |= facts["has_id"] & traceable & facts.duplicated(["given", *same])
+    return repeat | (traceable & facts.duplicated(["place", *same]) & (across_ids | ~facts["has_id"]))
 
 
 def _ids(given: pd.Series, facts: pd.DataFrame) -> pd.Series:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_string_dtype
 
 from fiducia.errors import FiduciaError
 from fiducia.tables.columns import Matcher
@@ -32,6 +33,12 @@ _READERS = {
     "parquet": read_parquet,
     "xlsx": read_workbook,
 }
+_TOTALS = [
+    spell(word) + end
+    for word in ("total", "totals", "subtotal", "grand total")
+    for spell in (str.capitalize, str.title, str.upper)
+    for end in ("", ":")
+]
 
 
 def read_blocks(file: File, request: Request) -> Iterator[Block]:
@@ -72,31 +79,45 @@ class Table:
     def chunks(self) -> Iterator[pd.DataFrame]:
         """Yield at least one frame, without empty rows. It may be called again, and counts rows the first time."""
         first_time, offset, last_row, part = not self._parts, 0, 0, None
+        seen: dict[str, str] = {}
         for label, keys, block in self._blocks():
-            header = [*block.header, *keys]
-            found = self.matcher.match(header, label)
             if label != part:
                 offset, part, seen = last_row, label, {}
                 if first_time:
                     self._parts.append((offset, label))
-            for name, at in found.items():
-                # Later JSON rows may bring a column that the first ones lack.
-                if seen.setdefault(name, header[at]) != header[at]:
-                    raise self.matcher.ambiguity(label, name, seen[name], header[at])
-            self.columns = seen | self.columns
-            own = {name: block.cells[at] for name, at in found.items() if at < len(block.header)}
-            frame = pd.DataFrame(own, block.cells.index, copy=False).set_axis(block.cells.index + offset)
+            frame, constants = self._by_field(label, keys, block, seen)
+            frame.index += offset
             last_row = frame.index[-1] if len(frame) else last_row
-            if (filler := _is_filler(frame, seen)).any():
-                frame = frame[~filler]
-            frame = frame.assign(**{name: keys[header[at]] for name, at in found.items() if name not in own})
+            filler = _is_filler(frame, seen)
+            total = _is_total(frame)
             if first_time:
-                self.summary.rows += len(frame)
-            yield frame
+                self.summary.rows += int((~filler).sum())
+                if total.any():
+                    self.summary.leave_out("a row of totals", int(total.sum()), self._example(total))
+            yield (frame[~(filler | total)] if filler.any() or total.any() else frame).assign(**constants)
         self.summary.columns = self.columns
         for name, column in self.matcher.chosen.items():
             if column and squash(self.columns.get(name, "")) != squash(column):
                 self.summary.note(f"it has no column {shown(column)}, so --column {name} was not used here")
+
+    def _by_field(
+        self, label: str, keys: dict[str, Any], block: Block, seen: dict[str, str]
+    ) -> tuple[pd.DataFrame, dict[str, Any]]:
+        """A block's cells from left to right, and the fields that its folders' names give. `seen` is for its part."""
+        header = [*block.header, *keys]
+        found = self.matcher.match(header, label)
+        for name, at in found.items():
+            # Later JSON rows may bring a column that the first ones lack.
+            if seen.setdefault(name, header[at]) != header[at]:
+                raise self.matcher.ambiguity(label, name, seen[name], header[at])
+        self.columns = seen | self.columns
+        if block.sheet:
+            self.summary.note(f"read the sheet {shown(block.sheet)}")
+        if block.header_row > 1:
+            self.summary.note(f"the header is row {block.header_row}; what is above it was not read")
+        own = sorted((at, name) for name, at in found.items() if at < len(block.header))
+        frame = pd.DataFrame({name: block.cells[at] for at, name in own}, block.cells.index, copy=False)
+        return frame, {name: keys[header[at]] for name, at in found.items() if name not in frame}
 
     def _blocks(self) -> Iterator[tuple[str, dict[str, Any], Block]]:
         if isinstance(self.source, pd.DataFrame):
@@ -110,8 +131,6 @@ class Table:
             request = Request(self.options.encoding, self.matcher.score, partial(self._wanted, file))
             for block in read_blocks(file, request):
                 label = f"{file.label}, sheet {shown(block.sheet)}" if block.sheet else file.label
-                if block.sheet:
-                    self.summary.note(f"read the sheet {shown(block.sheet)}")
                 yield label, _new_keys(file, block.header), block
 
     def _wanted(self, file: File, header: Sequence[str]) -> list[int]:
@@ -179,6 +198,15 @@ def _is_filler(frame: pd.DataFrame, columns: dict[str, str]) -> np.ndarray:
             empty &= cells.isna().to_numpy()
             header[:] = False
     return empty | header
+
+
+def _is_total(frame: pd.DataFrame) -> pd.Series:
+    """Rows that start with the word "Total" and have a gap, as a sum of the rows above does."""
+    total = pd.Series(False, frame.index)
+    if frame.shape[1] > 1 and is_string_dtype(frame.dtypes.iloc[0]) and frame.columns[0] != "text":
+        rows = frame[frame.iloc[:, 0].isin(_TOTALS)].astype(object)
+        total[rows.index] = (rows.isna() | rows.isin([""])).any(axis=1)
+    return total
 
 
 def column(frame: pd.DataFrame, name: str) -> pd.Series:

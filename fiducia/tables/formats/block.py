@@ -23,15 +23,16 @@ class Block:
 
     header: Sequence[str]
     cells: pd.DataFrame
+    header_row: int = 1
     sheet: str = ""
 
 
 def find_header(rows: Sequence[Sequence[object]], request: Request) -> tuple[int, int]:
     """The score and position of the first row that names the most known columns, or else of the first widest row."""
     scores = [request.score(row) for row in rows]
+    widths = [sum(cell != "" for cell in row) for row in rows]
     if not any(scores):
-        widths = [sum(cell != "" for cell in row) for row in rows]
         return 0, widths.index(max(widths)) if rows else 0
     best = [at for at, score in enumerate(scores) if score == max(scores)]
-    # A title such as "Reviews" names as many columns as the header "id, text" may; the header is the wider.
-    return max(scores), max(best, key=lambda at: sum(cell != "" for cell in rows[at]))
+    # A title such as "Reviews" names as many columns as the header "key, text" does, but it stands alone.
+    return max(scores), next((at for at in best if widths[at] > 1), best[0])

@@ -2,7 +2,9 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import chain, islice
 from typing import IO
 
@@ -19,29 +21,40 @@ from fiducia.tables.formats.block import HEADER_ROWS, Block, Request, find_heade
 SEPARATORS = ",\t;|"
 BLOCK_CHARACTERS = 4_000_000
 
+_QUOTED = re.compile('"(?:[^"]|"")*+"')
+_NO_SEPARATOR = "\x1f"  # In a table of one column, a comma is text.
+
+
+@dataclass(frozen=True)
+class _Layout:
+    separator: str
+    spaced: bool  # Whether a space follows each separator.
+    header: list[str]
+    header_row: int
+
 
 def read_delimited(file: File, request: Request) -> Iterator[Block]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
     with file.open_text(request.encoding) as stream:
-        text = _next_text(stream, file.label)
-        if "\0" in text[:100]:
+        text = _whole_lines(stream, file.label, 1_000_000)
+        if text.count("\0", 0, 40) > 5:
             raise FiduciaError(f"{file.label} is not {request.encoding} text. Check its ending, or give --encoding.")
-        separator, header, row, text = _split_off_header(text, request)
-        wanted = request.wanted(header)
+        layout, text = _split_off_header(text, request)
+        wanted, row = request.wanted(layout.header), layout.header_row + 1
         while True:
-            cells = _parse_regular(text, separator, len(header), wanted)
+            cells = _parse_regular(text, layout, wanted)
             if cells is None:
-                rows = _parse_irregular(text, stream, separator, len(header), file.label, row)
-                cells = pd.DataFrame({at: pd.array([cells[at] for cells in rows], dtype="str") for at in wanted})
-            yield Block(header, cells.set_axis(pd.RangeIndex(row, row + len(cells))))
+                rows = list(_parse_irregular(text, stream, layout, file.label, row))
+                cells = pd.DataFrame({at: pd.array([each[at] for each in rows], dtype="str") for at in wanted})
+            yield Block(layout.header, cells.set_axis(pd.RangeIndex(row, row + len(cells))), layout.header_row)
             row += len(cells)
-            if not (text := _next_text(stream, file.label)):
+            if not (text := _whole_lines(stream, file.label, BLOCK_CHARACTERS)):
                 return
 
 
-def _next_text(stream: IO[str], label: str) -> str:
-    """Whole lines, which most likely end outside quotes."""
-    lines = [stream.read(BLOCK_CHARACTERS) + read_line(stream, label)]
+def _whole_lines(stream: IO[str], label: str, size: int) -> str:
+    """About `size` characters, which most likely end outside quotes."""
+    lines = [stream.read(size) + read_line(stream, label)]
     quotes = lines[0].count('"')
     while quotes % 2 and len(lines) < 100:
         lines.append(read_line(stream, label))
@@ -49,9 +62,9 @@ def _next_text(stream: IO[str], label: str) -> str:
     return "".join(lines)
 
 
-def _split_off_header(text: str, request: Request) -> tuple[str, list[str], int, str]:
-    """The separator, the header, the number of the row below it, and the text from there on."""
-    lines = list(islice(io.StringIO(text, newline=""), 20 * HEADER_ROWS))
+def _split_off_header(text: str, request: Request) -> tuple[_Layout, str]:
+    """Find the separator under which some row names the most known columns. Also return the text below that row."""
+    lines = list(islice(io.StringIO(text[: limits.LINE_CHARACTERS], newline=""), 20 * HEADER_ROWS))
     candidates = []
     for separator in SEPARATORS:
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
@@ -62,18 +75,23 @@ def _split_off_header(text: str, request: Request) -> tuple[str, list[str], int,
         score, at = find_header(rows, request)
         candidates.append(((score, len(rows[at])), separator, rows[at], at, ends[at]))
     _, separator, header, at, end = max(candidates, key=lambda candidate: candidate[0])
-    return separator, header, at + 1, text[sum(map(len, lines[:end])) :]
+    if len(header) == 1:
+        separator = _NO_SEPARATOR
+    spaced = all(0 < line.count(separator) == line.count(separator + " ") for line in lines[end - 1 : end + 1])
+    return _Layout(separator, spaced, header, at), text[sum(map(len, lines[:end])) :]
 
 
-def _parse_regular(text: str, separator: str, width: int, wanted: list[int]) -> pd.DataFrame | None:
+def _parse_regular(text: str, layout: _Layout, wanted: list[int]) -> pd.DataFrame | None:
     """Arrow's quick parse, for text whose quotes are sound and whose rows are all as wide as the header."""
-    data = text.encode()
+    if layout.spaced:
+        return None
+    data, separator = text.encode(), layout.separator
     if '"' in text:
         # Arrow would run a stray quote on into the next rows without a word.
-        cell = f'(?:"(?:[^"]|"")*"| *[^ "{separator}\r\n][^{separator}\r\n]*| *)'
+        cell = f'(?:"(?:[^"]|"")*"|[^"{separator}\r\n][^{separator}\r\n]*|)'
         if not pc.match_substring_regex(pa.scalar(data), f"^(?:{cell}[{separator}\r\n])*{cell}$").as_py():
             return None
-    names = [str(at) for at in range(width)]
+    names = [str(at) for at in range(len(layout.header))]
     try:
         table = pyarrow.csv.read_csv(
             pa.py_buffer(data),
@@ -88,32 +106,41 @@ def _parse_regular(text: str, separator: str, width: int, wanted: list[int]) -> 
     return table.to_pandas(use_threads=False).rename(columns=int)
 
 
-def _parse_irregular(text: str, rest: IO[str], separator: str, width: int, label: str, first: int) -> list[list[str]]:
+def _parse_irregular(text: str, rest: IO[str], layout: _Layout, label: str, row: int) -> Iterator[list[str]]:
     """Pad short rows, finish a last row that runs on into `rest`, and name the row that can't be read."""
-    lines = list(io.StringIO(text, newline=""))
-    # A space before an opening quote means that separators are written ", ".
-    spaced = f'{separator} "' in text and f'{separator}"' not in text
+    lines, separator, width = list(io.StringIO(text, newline="")), layout.separator, len(layout.header)
+    # Databases write TSV with no quoting: every line is a whole row, and a quote is only a quote.
+    unquoted = separator == "\t" and all(line.count("\t") == width - 1 for line in lines if line.strip())
     reader = csv.reader(
-        chain(lines, read_lines(rest, label)), delimiter=separator, strict=True, skipinitialspace=spaced
+        chain(lines, read_lines(rest, label)),
+        delimiter=separator,
+        strict=True,
+        skipinitialspace=layout.spaced,
+        quoting=csv.QUOTE_NONE if unquoted and _has_stray_quote(lines) else csv.QUOTE_MINIMAL,
     )
-    rows: list[list[str]] = []
     short_separators = 0
     while reader.line_num < len(lines):
-        where = f"{label}, row {first + len(rows)}"
         try:
             cells = next(reader)
         except csv.Error:
             raise FiduciaError(
-                f'{where}: a quote (") is not closed at the end of its cell. Close it, and double quotes inside a cell.'
+                f'{label}, row {row}: a quote (") is not closed at the end of its cell. '
+                "Close it, and double any quote inside a cell."
             ) from None
         if any(cell.strip() for cell in cells[width:]):
             raise FiduciaError(
-                f"{where} has {len(cells)} cells, but the header has {width}. Put quotes around text with {separator!r}."
+                f"{label}, row {row} has {len(cells)} cells, but the header has {width}. "
+                f"Put quotes around text that holds {separator!r}."
             )
         short_separators = short_separators + max(len(cells) - 1, 0) if len(cells) < width else 0
         if short_separators == width - 1 > 0:
             raise FiduciaError(
-                f"{where} seems to be the rest of the row above. Put quotes around text with line breaks."
+                f"{label}, row {row} seems to be the rest of the row above. Put quotes around text with line breaks."
             )
-        rows.append(cells + [""] * (width - len(cells)))
-    return rows
+        yield cells + [""] * (width - len(cells))
+        row += 1
+
+
+def _has_stray_quote(lines: list[str]) -> bool:
+    cells = (cell for line in lines for cell in line.rstrip("\r\n").split("\t"))
+    return any(cell.startswith('"') and not _QUOTED.fullmatch(cell) for cell in cells)

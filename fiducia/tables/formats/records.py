@@ -40,28 +40,24 @@ def read_json(file: File, request: Request) -> Iterator[Block]:
 
 
 def _records(stream: IO[str], label: str, request: Request) -> Iterator[tuple[int, Any]]:
-    start = stream.read(limits.LINE_CHARACTERS // 100)
-    first, _, later = start.lstrip().partition("\n")
-    if first.startswith("{") and first.rstrip().endswith("}") and later.lstrip().startswith("{"):
-        lines = read_lines(stream, label)
-        head = (start + next(lines, "")).removesuffix("\n").split("\n")
-        return _one_to_a_line(chain(head, lines), label)
-    text = start + stream.read(limits.JSON_DOCUMENT_CHARACTERS + 1 - len(start))
-    if len(text) > limits.JSON_DOCUMENT_CHARACTERS:
+    most = limits.JSON_DOCUMENT_CHARACTERS
+    head: list[str] = []
+    filled: list[str] = []  # The first and last character of each line that has any.
+    size = 0
+    while len(filled) < 2 and size <= most and (line := stream.readline(most + 1 - size)):
+        head.append(line)
+        size += len(line)
+        if not line.isspace():
+            filled.append(line.lstrip()[0] + line.rstrip()[-1])
+    if len(filled) == 2 and filled[0] == "{}" and filled[1].startswith("{"):
+        lines = enumerate(chain(head, read_lines(stream, label)), 1)
+        return ((row, parse_json(line.rstrip(), label, row)) for row, line in lines if not line.isspace())
+    text = "".join(head) + stream.read(most + 1 - size)
+    if len(text) > most:
         raise FiduciaError(
-            f"{label} is one JSON document of over {limits.JSON_DOCUMENT_CHARACTERS:,} characters, which is the limit. "
-            "Save it as JSON Lines."
+            f"{label} is one JSON document of over {most:,} characters, which is the limit. Save it as JSON Lines."
         )
-    first, _, later = text.lstrip().partition("\n")
-    if first.startswith("{") and first.rstrip().endswith("}") and later.lstrip().startswith("{"):
-        return _one_to_a_line(iter(text.split("\n")), label)
-    return enumerate(_rows_of(parse_json(text, label, 1), request) if first else [], 1)
-
-
-def _one_to_a_line(lines: Iterator[str], label: str) -> Iterator[tuple[int, Any]]:
-    return (
-        (row, parse_json(line.rstrip(), label, row)) for row, line in enumerate(lines, 1) if line and not line.isspace()
-    )
+    return enumerate(_rows_of(parse_json(text, label, 1), request) if filled else [], 1)
 
 
 def parse_json(text: str, label: str, line: int) -> Any:
@@ -73,7 +69,7 @@ def parse_json(text: str, label: str, line: int) -> Any:
         pass
     except ValueError as error:
         line += getattr(error, "lineno", 1) - 1
-        cause = getattr(error, "msg", "a number is too long")
+        cause = getattr(error, "msg", "a number is too long").removesuffix(" at")
         raise FiduciaError(f"{label}, line {line} is not valid JSON ({cause}). Mend it, or export it again.") from None
     raise FiduciaError(
         f"{label}, line {line}: JSON is nested deeper than the limit of {limits.JSON_DEPTH}. Flatten it."

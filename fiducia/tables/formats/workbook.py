@@ -41,7 +41,7 @@ def read_workbook(file: File, request: Request) -> Iterator[Block]:
             rows = sheet.to_python(skip_empty_area=False)[at + 1 :]
             index = pd.RangeIndex(at + 2, at + 2 + len(rows))
             cells = {n: pd.Series([row[n] for row in rows], index, dtype=object) for n in request.wanted(header)}
-            yield Block(header, pd.DataFrame(cells), sheet.name if len(found) > 1 else "")
+            yield Block(header, pd.DataFrame(cells), at + 1, sheet.name if len(found) > 1 else "")
 
 
 def _check_size(file: File, stream: IO[bytes]) -> None:
