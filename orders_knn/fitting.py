@@ -1,5 +1,6 @@
 """Methods by name."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -66,8 +67,10 @@ def fit(
     window = log.window(since, until)
     if paper:
         log = window
-    catalogue, names, cuisines = describe(log, restaurants, paper)
+    histories = log.histories
+    with ThreadPoolExecutor(1) as pool:
+        described = pool.submit(describe, log, restaurants, paper)
+        fitted = config.fit(window, log)
+    catalogue, names, cuisines = described.result()
     texts = map(Texts.of, (log.users.tolist(), log.restaurants.tolist(), names, cuisines))
-    return Recommender(
-        dict(zip(TEXTS, texts, strict=True)), catalogue, log.histories, config.fit(window, log), not paper
-    )
+    return Recommender(dict(zip(TEXTS, texts, strict=True)), catalogue, histories, fitted, not paper)

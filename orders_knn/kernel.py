@@ -13,7 +13,7 @@ DISCOVER, REORDER, ANY = range(3)
 POPULAR, ONCE_POPULAR, ORDERED, REGULAR, CHOSEN, NEW, NEW_CUISINE, ALSO_ORDER, BASED_ON = range(9)
 
 REGULAR_ORDERS = 3
-REACH_KM = 20.0
+REACH_KM, BORDER_KM = 20.0, 5.0
 MOST_ANCHORS = 16
 LEAST_AREA_WEIGHT = 1 / 3
 SHORTEST_LIST_WITH_NEWCOMER = 5
@@ -110,12 +110,12 @@ def locate(values: np.ndarray, start: int, end: int, value: int) -> int:
 
 
 def near(city: np.ndarray, position: np.ndarray, a: int, b: int) -> bool:
-    """Whether two restaurants share an area, as far as is known: the same city, and within reach."""
-    if city[a] != city[b] and city[a] >= 0 and city[b] >= 0:
-        return False
+    """Whether two restaurants share an area, as far as is known: within reach in one city, or just across a border."""
     squared = 0.0
     for axis in range(3):
         squared += (position[a, axis] - position[b, axis]) ** 2
+    if city[a] != city[b] and city[a] >= 0 and city[b] >= 0:
+        return squared <= BORDER_KM**2
     return not squared > REACH_KM**2
 
 

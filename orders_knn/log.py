@@ -1,6 +1,6 @@
 """An order log as numbered, sorted arrays, so that nothing depends on the order of the input's rows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -28,6 +28,7 @@ class Log:
     time: np.ndarray
     day: np.ndarray
     orders: np.ndarray
+    _decayed: dict[float, np.ndarray] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, orders: pd.DataFrame, listed: pd.Series | None = None) -> "Log":
@@ -56,7 +57,7 @@ class Log:
 
     def recounted(self, orders: np.ndarray) -> "Log":
         """The same numbering with other counts. Entries left with no orders are dropped."""
-        kept = orders > 0
+        kept = np.flatnonzero(orders > 0)
         columns = {name: getattr(self, name)[kept] for name in ("user", "restaurant", "time", "day")}
         return replace(self, orders=orders[kept], **columns)
 
@@ -77,10 +78,6 @@ class Log:
         return self.select(kept)
 
     @cached_property
-    def dated(self) -> bool:
-        return bool(self.day.max() > self.day.min())
-
-    @cached_property
     def age(self) -> np.ndarray:
         """Days from each entry to the last."""
         return self.day.max() - self.day
@@ -91,13 +88,20 @@ class Log:
         return np.flatnonzero(np.diff(self.user * len(self.restaurants) + self.restaurant, prepend=-1))
 
     @cached_property
+    def pair(self) -> np.ndarray:
+        """The pair of each entry."""
+        return np.repeat(np.arange(len(self.first)), np.diff(self.first, append=len(self.user)))
+
+    @cached_property
     def last(self) -> np.ndarray:
         """The last entry of each pair."""
         return np.append(self.first[1:], len(self.user)) - 1
 
     def decayed(self, half_life: float) -> np.ndarray:
         """Each pair's orders, an order counting half as much every `half_life` days."""
-        return np.add.reduceat(self.orders * np.exp2(self.age / -half_life), self.first)
+        if half_life not in self._decayed:
+            self._decayed[half_life] = np.bincount(self.pair, self.orders * np.exp2(self.age / -half_life))
+        return self._decayed[half_life]
 
     @cached_property
     def pair_user(self) -> np.ndarray:

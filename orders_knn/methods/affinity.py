@@ -17,6 +17,7 @@ IMAGINED_VISITS = 2.0
 # No restaurant is ruled out: this much of its usual chance stays, whatever the lift.
 LIFT_FLOOR = 0.2
 PEOPLE_TO_QUOTE = 5
+EASE_RESTAURANTS, EASE_RIDGE = 500, 2.0
 
 
 def by_user(log: Log, pair_values: np.ndarray) -> sparse.csr_array:
@@ -72,8 +73,22 @@ def _log_lift(visits: sparse.csr_array, totals: np.ndarray) -> sparse.csr_array:
     return sparse.csr_array((np.log(lift), visits.indices, visits.indptr), visits.shape)
 
 
+def _ease(customers: sparse.csr_array, neighbours: int) -> sparse.csr_array:
+    """EASE (Steck 2019) among the busiest restaurants: each regressed on the others, so look-alikes count once."""
+    size, busy = customers.shape[0], customers.power(2).sum(axis=1)
+    busiest = np.argsort(-busy, kind="stable")[: min(EASE_RESTAURANTS, np.count_nonzero(busy))]
+    gram = (customers[busiest] @ customers[busiest].T).toarray()
+    precision = np.linalg.inv(gram + EASE_RIDGE * busy[busiest].mean() * np.eye(len(gram)))
+    # Ten brings the weights to the scale of the log-lifts. Rounding hides the last bits, which vary with BLAS threads.
+    weights = (10 * (np.eye(len(gram)) - precision / precision.diagonal())).round(6)
+    rows, columns = np.nonzero(weights)
+    coords = busiest[rows].astype(np.int32), busiest[columns].astype(np.int32)
+    matrix = sparse.csr_array((weights[rows, columns], coords), (size, size))
+    return matrix * strongest(abs(matrix), neighbours).astype(bool)
+
+
 def affinities(strength: sparse.csr_array) -> dict[str, sparse.csr_array]:
-    """Log-lifts between restaurants, through one shared customer and through two in a row.
+    """Log-lifts between restaurants, through one shared customer and through two in a row; and EASE.
 
     The second reaches places that have no customer in common yet but draw on the same neighbourhood or taste.
     """
@@ -89,11 +104,14 @@ def affinities(strength: sparse.csr_array) -> dict[str, sparse.csr_array]:
     stones = strongest(shared, max(FEWEST_STEPPING_STONES, MOST_PATHS // (size * neighbours)))
     stones = _scaled(stones, totals * _inverse(stones.sum(axis=1)))
     onward = _product(stones, _scaled(shared, _inverse(totals)), lambda block: strongest(block, neighbours))
-    return {"shared customers": _log_lift(shared, totals), "two steps away": _log_lift(onward, totals)}
+    return {
+        "shared customers": _log_lift(shared, totals),
+        "two steps away": _log_lift(onward, totals),
+        "ease": _ease(customers, neighbours),
+    }
 
 
-def vouched(strength: sparse.csr_array, links: sparse.csr_array) -> np.ndarray:
-    """For each entry of `links`, whether enough people ordered from both restaurants to say so."""
+def well_shared(strength: sparse.csr_array) -> sparse.csr_array:
+    """The pairs of restaurants that enough people ordered from for a reason to say so."""
     visits = strongest(strength, LONGEST_HISTORY).astype(bool).astype(np.int32)
-    enough = _product(visits.T.tocsr(), visits, lambda block: block >= PEOPLE_TO_QUOTE)
-    return np.isin(*(np.ravel_multi_index(matrix.tocoo().coords, links.shape) for matrix in (links, enough)))
+    return _product(visits.T.tocsr(), visits, lambda block: block >= PEOPLE_TO_QUOTE)

@@ -11,7 +11,7 @@ from orders_knn.kernel import Histories, Signals, Table
 from orders_knn.methods.base import Method
 
 # A longer history is better evidence, though not in proportion: its weights add up to its size to this power.
-EVIDENCE_POWER = 0.25
+EVIDENCE_POWER = 1 / 3
 
 
 def taste(strength: np.ndarray, total: Any) -> np.ndarray:

@@ -1,35 +1,44 @@
 """The exact nearest users under Equation 4, without scanning them all.
 
 Take the query's restaurants from the rarest to the busiest. A user first met at one of them has none of those before
-it, which already costs their shares. Walk that restaurant's customers outward from the query's share, and stop when
-this cost passes the worst distance kept. A 64-bit sketch of each customer's restaurants rules out most without a look
-at their orders. Floats only prune, with slack: distances are compared as fractions of integers.
+it, which already costs their shares. Walk that restaurant's customers outward from the query's share, a block at a
+time, and stop when this cost passes the worst distance kept. Each customer's other shares lie beside them, rounded to
+16 bits, so vector instructions rule out most of a block unseen. Rounded shares only prune: distances are compared
+as fractions of integers.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 from orders_knn.arrays import frozen, starts_of
 from orders_knn.log import Log
 
 SLACK = 1e-9
-SKETCH_BITS, UNSHARED_BITS = 64, 24
+BLOCK = 256
+LEVELS = 8190
+# The busiest restaurants have a row of the sketch each, and the others share the remaining rows.
+SKETCH_ROWS, UNSHARED_ROWS = 64, 32
 
 
 class Index(NamedTuple):
-    """Users' orders, and each restaurant's customers by ascending share, with their sketches."""
+    """Users' orders, and each restaurant's customers by ascending share.
+
+    `sketch[rows[r], c]` is at least customer c's share at restaurant r, in `LEVELS`; its last row is `shares` itself.
+    """
 
     starts: np.ndarray
     restaurants: np.ndarray
     counts: np.ndarray
     totals: np.ndarray
-    bits: np.ndarray
     customer_starts: np.ndarray
     customers: np.ndarray
+    customer_totals: np.ndarray
     shares: np.ndarray
-    sketches: np.ndarray
+    rows: np.ndarray
+    sketch: np.ndarray
 
 
 class Queries(NamedTuple):
@@ -50,28 +59,34 @@ def build_index(log: Log) -> Index:
     starts, restaurants, counts, _ = log.histories
     totals, customers = log.per_user(counts).astype(np.int64), log.per_restaurant()
     rank = np.argsort(-customers, kind="stable").argsort()
-    bit = np.where(rank < UNSHARED_BITS, rank, UNSHARED_BITS + rank % (SKETCH_BITS - UNSHARED_BITS))
-    bits, sketches = np.left_shift(1, bit), np.zeros(len(totals), np.int64)
-    np.bitwise_or.at(sketches, log.pair_user, bits[restaurants])
+    rows = np.where(rank < UNSHARED_ROWS, rank, UNSHARED_ROWS + rank % (SKETCH_ROWS - UNSHARED_ROWS))
     shares = counts / totals[log.pair_user]
+    levels = (-(-counts * LEVELS // totals[log.pair_user])).astype(np.int16)
+    by_user = np.zeros((SKETCH_ROWS + 1, len(totals)), np.int16)
+    np.maximum.at(by_user.ravel(), rows[restaurants] * len(totals) + log.pair_user, levels)
     order = np.lexsort((shares, restaurants))
     users = log.pair_user[order]
+    sketch = by_user.take(users, axis=1)
+    sketch[-1] = levels[order]
     return frozen(
-        Index(starts, restaurants, counts, totals, bits, starts_of(customers), users, shares[order], sketches[users])
+        Index(
+            starts, restaurants, counts, totals, starts_of(customers), users, totals[users], shares[order], rows, sketch
+        )
     )
 
 
 def nearest(index: Index, queries: Queries, k: int) -> np.ndarray:
     """Each query's `k` nearest users, nearest first and ties to the lower number; -1 where there are too few."""
     owner = np.repeat(np.arange(len(queries.totals)), np.diff(queries.starts))
-    # Many users have the same shares. Side by side, they need one search.
-    mixed = np.sin(queries.restaurants + 1.0) * np.sqrt(queries.counts / queries.totals[owner])
+    # Users with the same shares, side by side, need one search; those with the same restaurants share the cache.
+    mixed = np.sqrt(queries.restaurants + 2.0) * (1e6 + np.sqrt(queries.counts / queries.totals[owner]))
     return _search_all(index, frozen(queries), np.bincount(owner, mixed, len(queries.totals)).argsort(), k)
 
 
 @njit(cache=True, nogil=True)
 def _search_all(index: Index, queries: Queries, order: np.ndarray, k: int) -> np.ndarray:
     found = np.full((len(order), k), -1)
+    scratch = np.empty(k, np.int64), np.empty(k, np.int64), np.empty(BLOCK, np.int16)
     for at, query in enumerate(order):
         if at and _same(queries, query, order[at - 1]):
             for place in range(k):
@@ -79,7 +94,7 @@ def _search_all(index: Index, queries: Queries, order: np.ndarray, k: int) -> np
         elif queries.totals[query]:
             start, end = queries.starts[query], queries.starts[query + 1]
             wanted, counts = queries.restaurants[start:end], queries.counts[start:end]
-            _search(index, wanted, counts, queries.totals[query], queries.whole[query], found[query])
+            _search(index, wanted, counts, queries.totals[query], queries.whole[query], found[query], scratch)
     return found
 
 
@@ -95,75 +110,123 @@ def _same(queries: Queries, a: int, b: int) -> bool:
     return True
 
 
-@njit
-def _search(index: Index, wanted: np.ndarray, counts: np.ndarray, total: int, whole: bool, found: np.ndarray) -> None:
-    starts, restaurants, orders, totals, bits, customer_starts, customers, shares, sketches = index
+@register_jitable(_nrt=False, error_model="numpy")  # it allocates nothing, so it need not count references
+def _search(
+    index: Index, wanted: np.ndarray, counts: np.ndarray, total: int, whole: bool, found: np.ndarray, scratch: tuple
+) -> None:
+    starts, restaurants, orders, totals, customer_starts, customers, customer_totals, shares, rows, sketch = index
     size, k = len(wanted), len(found)
-    own_shares, own_bits, gaps = np.empty(size), np.empty(size, np.int64), np.empty(k, np.int64)
-    for at in range(size):
-        own_shares[at], own_bits[at] = counts[at] / total, bits[wanted[at]]
+    # A kept user's distance is their gap over the product of both totals.
+    gaps, their_totals, bounds = scratch
 
-    def consider(user: int, stage: int) -> bool:
-        """Keep `user` if near enough, unless an earlier stage had them. Their distance is gap / (both totals)."""
-        gap = 0
+    def orders_of(user: int, restaurant: int) -> int:
+        low, high = starts[user], starts[user + 1]
+        while high - low > 1:
+            middle = (low + high) >> 1
+            low, high = (middle, high) if restaurants[middle] <= restaurant else (low, middle)
+        return orders[low] if restaurants[low] == restaurant else 0
+
+    def gap_to(entry: int, stage: int) -> int:
+        """The gap to one of a restaurant's customers, or -1 if an earlier stage had them."""
+        gap, their_total = 0, customer_totals[entry]
         for at in range(size):
-            low, high = starts[user], starts[user + 1]
-            while high - low > 1:
-                middle = (low + high) >> 1
-                low, high = (middle, high) if restaurants[middle] <= wanted[at] else (low, middle)
-            theirs = orders[low] if restaurants[low] == wanted[at] else 0
-            if theirs and at < stage:
-                return False
-            short = counts[at] * totals[user] - theirs * total
+            row = SKETCH_ROWS if at == stage else rows[wanted[at]]
+            level = np.int64(sketch[row, entry])
+            # With no more orders than there are levels, a level gives the count back exactly.
+            theirs = level * their_total // LEVELS
+            if level and (their_total > LEVELS or UNSHARED_ROWS <= row < SKETCH_ROWS):
+                theirs = orders_of(customers[entry], wanted[at])
+            if at < stage and theirs:
+                return -1
+            short = counts[at] * their_total - theirs * total
             gap += max(short, 0) if whole else abs(short)
+        return gap
+
+    def keep(user: int, gap: int, their_total: int) -> bool:
         place = k
         while place and (
             found[place - 1] < 0
-            or _nearer(gap, totals[user], user, gaps[place - 1], totals[found[place - 1]], found[place - 1])
+            or _nearer(gap, their_total, user, gaps[place - 1], their_totals[place - 1], found[place - 1])
         ):
             place -= 1
             if place + 1 < k:
-                found[place + 1], gaps[place + 1] = found[place], gaps[place]
+                found[place + 1], gaps[place + 1], their_totals[place + 1] = (
+                    found[place],
+                    gaps[place],
+                    their_totals[place],
+                )
         if place < k:
-            found[place], gaps[place] = user, gap
-        return True
+            found[place], gaps[place], their_totals[place] = user, gap, their_total
+        return place < k
 
-    missed, worst = 0.0, np.inf
+    missed, worst, grain = 0.0, np.inf, np.inf
     for stage in range(size):
-        first, end, share = customer_starts[wanted[stage]], customer_starts[wanted[stage] + 1], own_shares[stage]
+        first, end, share = customer_starts[wanted[stage]], customer_starts[wanted[stage] + 1], counts[stage] / total
         up, high = first, end
         while up < high:
             middle = (up + high) >> 1
             up, high = (middle + 1, high) if shares[middle] < share else (up, middle)
-        down = up - 1
-        while up < end or down >= first:
+        down = up
+        while up < end or down > first:
             above = np.inf if up == end else 0.0 if whole else shares[up] - share
-            below = np.inf if down < first else share - shares[down]
-            entry, bound = (up, missed + above) if above <= below else (down, missed + below)
-            if bound > worst:
+            below = np.inf if down == first else share - shares[down - 1]
+            if missed + min(above, below) > worst:
                 break
-            up, down = (up + 1, down) if above <= below else (up, down - 1)
-            for later in range(stage + 1, size):
-                bound += own_shares[later] * (sketches[entry] & own_bits[later] == 0)
-            if bound <= worst and consider(customers[entry], stage) and found[-1] >= 0:
-                worst = gaps[-1] / (total * totals[found[-1]]) + SLACK
+            low, high = (up, min(up + BLOCK, end)) if above <= below else (max(down - BLOCK, first), down)
+            up, down = max(up, high), min(down, low)
+            for at in range(BLOCK):
+                bounds[at] = 0
+            least = 0
+            for later in range(stage, size):
+                row = SKETCH_ROWS if later == stage else rows[wanted[later]]
+                exact = not whole and (later == stage or row < UNSHARED_ROWS)
+                level = counts[later] * LEVELS // total
+                least = _add_gaps(bounds, sketch[row, low:high], level, level + 2 if exact else LEVELS)
+            limit = int(min(worst - missed, 2.0) * LEVELS)
+            if least > limit:
+                continue
+            for at in range(high - low):
+                if bounds[at] <= limit:
+                    entry = low + at
+                    # Two distances that differ do so by at least one over the three totals. Closer is a tie.
+                    tied = (limit + 1 - bounds[at]) * grain * customer_totals[entry] < LEVELS
+                    if tied and customers[entry] > found[-1]:
+                        continue
+                    gap = gap_to(entry, stage)
+                    if gap >= 0 and keep(customers[entry], gap, customer_totals[entry]) and found[-1] >= 0:
+                        grain = float(total) * their_totals[-1]
+                        worst = gaps[-1] / grain + SLACK
+                        limit = int((worst - missed) * LEVELS)
         missed += share
 
-    # Those with none of the restaurants all tie, so the first k will do.
-    if missed <= worst:
-        strangers = 0
-        for user in range(len(totals)):
-            if totals[user] and consider(user, size):
-                strangers += 1
-                if strangers == k:
-                    break
+    # Those with none of the restaurants all tie, so the first to miss the list ends the search.
+    for user in range(len(totals) if missed <= worst else 0):
+        if totals[user]:
+            shared, gap = 0, 0
+            for at in range(size):
+                shared += orders_of(user, wanted[at])
+                gap += counts[at] * totals[user]
+            if not shared and not keep(user, gap, totals[user]):
+                break
+
+
+@njit
+def _add_gaps(bounds: np.ndarray, levels: np.ndarray, low: int, high: int) -> int:
+    """Add to each bound how far its level lies outside `low` to `high`, and return the least bound."""
+    narrow = np.int16  # numba widens all arithmetic unless told, and wide lanes are slow
+    floor, ceiling, least = narrow(low), narrow(high), narrow(4 * LEVELS)
+    for at in range(len(levels)):
+        level = narrow(levels[at])
+        bounds[at] += max(narrow(floor - level), narrow(level - ceiling), narrow(0))
+        least = min(least, bounds[at])
+    return int(least)
 
 
 @njit
 def _nearer(gap: int, total: int, user: int, other_gap: int, other_total: int, other: int) -> bool:
-    distance, other_distance = gap / total, other_gap / other_total
-    if distance != other_distance:
-        return distance < other_distance
-    # The products may wrap around, but their difference is small here, and so comes out right.
+    rough = float(gap) * other_total - float(other_gap) * total
+    if abs(rough) > 1e18:
+        return rough < 0
+    # The products may wrap around, but their difference fits, and so comes out right.
     difference = gap * other_total - other_gap * total
-    return difference < 0 or (difference == 0 and user < other)
+    return difference < (user < other)

@@ -5,6 +5,7 @@ choices is a conditional logit. Both are linear, so the fitted affinities collap
 """
 
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,24 +15,25 @@ from scipy import sparse
 from orders_knn.arrays import starts_of
 from orders_knn.kernel import Signals, Table
 from orders_knn.log import Log
-from orders_knn.methods.affinity import by_user, vouched
+from orders_knn.methods.affinity import by_user, well_shared
 from orders_knn.methods.choice import Choices, fit_weights
 from orders_knn.methods.default import Default
 from orders_knn.methods.features import START, Snapshot
 
-FEWEST_REPLAYS, MOST_REPLAYS, MOST_ENTRIES_REPLAYED = 2, 12, 500_000
+# A small log needs many cutoffs to yield enough cases; one of this many entries has them at a single cutoff.
+MOST_REPLAYS, AMPLE_ENTRIES = 12, 2_000_000
 # Shares of the log's entries: where cutoffs fall, and how far past each one to look.
 EARLIEST_CUTOFF, LATEST_CUTOFF, HORIZON = 0.35, 0.95, 0.15
 MOST_DISCOVERIES, MOST_RETURNS = 3000, 12_000
-LIKELY_OPTIONS, RANDOM_OPTIONS = 64, 64
+LIKELY_OPTIONS, RANDOM_OPTIONS = 48, 32
 BATCH_CELLS = 500_000
 
 
 def replays(log: Log, random: np.random.Generator) -> tuple[int, Iterator[tuple[Log, Log]]]:
     """How many pairs of past and future there are, and the pairs. With no dates, the future is a random part."""
-    count = int(np.clip(MOST_ENTRIES_REPLAYED // len(log.day), FEWEST_REPLAYS, MOST_REPLAYS))
+    count = int(np.clip(np.sqrt(AMPLE_ENTRIES / len(log.day)), 1, MOST_REPLAYS))
     days = np.sort(log.day)
-    shares = LATEST_CUTOFF - np.arange(count) * min(HORIZON, (LATEST_CUTOFF - EARLIEST_CUTOFF) / (count - 1))
+    shares = LATEST_CUTOFF - np.arange(count) * min(HORIZON, (LATEST_CUTOFF - EARLIEST_CUTOFF) / max(count - 1, 1))
     cutoffs = np.unique(days[(shares * len(days)).astype(int)])
     cutoffs = cutoffs[cutoffs > days[0]]
 
@@ -39,10 +41,13 @@ def replays(log: Log, random: np.random.Generator) -> tuple[int, Iterator[tuple[
         end = days[min(np.searchsorted(days, cutoff) + int(HORIZON * len(days)), len(days) - 1)]
         return log.select(log.day < cutoff), log.select((log.day >= cutoff) & (log.day <= end))
 
-    def at_random(_: int) -> tuple[Log, Log]:
+    folds = round(2 / HORIZON)
+    fold_of_pair = random.permutation(len(log.first) if not len(cutoffs) else 0) % folds
+
+    def at_random(fold: int) -> tuple[Log, Log]:
         # Hiding single orders shows where people return; hiding whole pairs shows which places they take to.
-        whole = np.repeat(random.random(len(log.first)) < HORIZON / 2, log.last - log.first + 1)
-        hidden = np.where(whole, log.orders, random.binomial(log.orders, HORIZON / 2))
+        whole = fold_of_pair[log.pair] == fold
+        hidden = np.where(whole, log.orders, random.binomial(log.orders, 1 / folds))
         return log.recounted(log.orders - hidden), log.recounted(hidden)
 
     return (len(cutoffs), map(at, cutoffs)) if len(cutoffs) else (count, map(at_random, range(count)))
@@ -72,10 +77,10 @@ def discoveries(
         odds = prior * np.exp(_weighted(lifts, START))
         odds[taste.nonzero()] = 0
         sampled = (LIKELY_OPTIONS / odds.sum(axis=1, keepdims=True) * odds + RANDOM_OPTIONS / size).clip(max=1)
-        chosen = tried[batch].toarray() > 0
-        case, option = np.nonzero((odds > 0) & (chosen | (random.random(odds.shape) < sampled)))
+        chosen = tried[batch].toarray()
+        case, option = np.nonzero((odds > 0) & ((chosen > 0) | (random.random(odds.shape) < sampled)))
         features = np.column_stack([general[option], *(lift[case, option] for lift in lifts.values())])
-        yield Choices(np.bincount(case), features, -np.log(sampled[case, option]), chosen[case, option].astype(float))
+        yield Choices(np.bincount(case), features, -np.log(sampled[case, option]), chosen[case, option])
 
 
 def returns(past: Snapshot, ordered: sparse.csr_array, users: np.ndarray, dated: bool) -> Choices:
@@ -91,10 +96,10 @@ def returns(past: Snapshot, ordered: sparse.csr_array, users: np.ndarray, dated:
     return Choices(sizes + 1, features, np.zeros(len(chosen)), chosen)
 
 
-def learn(log: Log, names: Mapping[str, list[str]], seed: int) -> dict[str, Any]:
-    """The weights of each choice by feature, and how many cases they were learned from."""
+def rehearse(log: Log, seed: int) -> dict[str, list[Choices]]:
+    """The choices that users went on to make at each replay, with the features as they stood then."""
     random = np.random.default_rng(seed)
-    choices: dict[str, list[Choices]] = {name: [] for name in names}
+    choices: dict[str, list[Choices]] = {"discover": [], "reorder": [], "undated_reorder": []}
     count, splits = replays(log, random)
     for earlier, later in splits:
         if not (len(earlier.user) and len(later.user)):
@@ -106,10 +111,22 @@ def learn(log: Log, names: Mapping[str, list[str]], seed: int) -> dict[str, Any]
         past, ordered = Snapshot(earlier), by_user(later, np.ones(len(later.first)))
         choices["reorder"].append(returns(past, ordered, active, dated=True))
         choices["undated_reorder"].append(returns(past, ordered, active, dated=False))
-        tried = ordered - ordered * past.strength.astype(bool)
+        # Without dates nothing says what is next, so the aim is the places that a user would order from most.
+        found = ordered if earlier.day.max() < later.day.min() else by_user(later, later.histories.counts.astype(float))
+        tried = found - found * past.strength.astype(bool)
         explorers = _sample(np.flatnonzero(known & (tried @ past.trading > 0)), MOST_DISCOVERIES // count, random)
         if len(explorers):
             choices["discover"].extend(discoveries(past, tried, explorers, random))
+    return choices
+
+
+def learn(choices: Mapping[str, list[Choices]], now: Snapshot) -> dict[str, Any]:
+    """The weights of each choice by feature, and how many cases they were learned from."""
+    names = {
+        "discover": [*now.restaurants, *now.affinities],
+        "reorder": list(now.pairs(slice(0))),
+        "undated_reorder": list(now.undated_pairs(slice(0))),
+    }
     learned: dict[str, Any] = {"cases": {name: sum(len(part.sizes) for part in choices[name]) for name in names}}
     for name, features in names.items():
         weights = fit_weights(choices[name], np.array([START.get(feature, 0.0) for feature in features]))
@@ -124,24 +141,22 @@ class DefaultConfig:
     seed: int = 0
 
     def fit(self, window: Log, log: Log) -> Default:
-        now = Snapshot(window)
-        none = slice(0)
-        names = {
-            "discover": [*now.restaurants, *now.affinities],
-            "reorder": list(now.pairs(none)),
-            "undated_reorder": list(now.undated_pairs(none)),
-        }
-        learned = learn(window, names, self.seed)
+        with ThreadPoolExecutor(1) as pool:
+            choices = pool.submit(rehearse, window, self.seed)
+            now = Snapshot(window)
+            quotable = well_shared(now.strength)
+            # A user's own restaurants are all that they ever ordered from, whatever the window.
+            pairs = (now if window is log else Snapshot(log)).pairs(slice(None))
+        learned = learn(choices.result(), now)
 
         standing = _weighted(now.restaurants, learned["discover"])
         prior = np.exp(standing - standing.max()) * np.where(now.trading, 1, 1e-9) * (log.per_restaurant() > 0)
         prior /= prior.sum()
         links = _weighted(now.affinities, learned["discover"]).sorted_indices()
         entries = links.indptr.astype(np.int64), links.indices.astype(np.int32), links.data.astype(np.float32)
-        table = Table(*entries, neutral=links @ prior, vouched=vouched(now.strength, links), prior=prior)
+        vouched = np.isin(*(np.ravel_multi_index(part.tocoo().coords, links.shape) for part in (links, quotable)))
+        table = Table(*entries, neutral=links @ prior, vouched=vouched, prior=prior)
 
-        # A user's own restaurants are all that they ever ordered from, whatever the window.
-        whole = now if window is log else Snapshot(log)
-        own = _weighted(whole.pairs(slice(None)), learned["reorder"])
+        own = _weighted(pairs, learned["reorder"])
         everyone = Signals(*window.histories[:2], now.taste.data, own)
         return Default(table, everyone, _weighted(now.loyalty, learned["undated_reorder"]), learned)
