@@ -9,6 +9,7 @@ import argparse
 import random
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import emoji
@@ -16,10 +17,11 @@ from tokenizers import Regex, Tokenizer, models, normalizers
 
 from fiducia.aspects.tagger import Settings
 from fiducia.text.emoticons import emoji_sentiment
-from tagger.examples import read_examples, swap_dishes, windows_of
+from tagger.examples import join_short, read_examples, swap_dishes, windows_of
 from tagger.export import export
 from tagger.fitting import Recipe, Window, calibrate, fit
 from tagger.network import Network
+from tagger.pruning import prune
 
 CALIBRATION_SHARE = 0.04
 
@@ -47,7 +49,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--taught", nargs="*", default=[], type=Path, help="reviews labelled by a teacher; each pass takes a share")
     add("--taught-share", type=float, default=0.5)
     add("--base", default="sentence-transformers/all-MiniLM-L6-v2", help="a BERT or RoBERTa encoder")
-    add("--full-layers", type=int, default=3, help="layers that read every token; the rest read only dishes")
+    add("--keep", type=float, default=2 / 3, help="the share of attention heads and inner units that survive pruning")
+    add("--full-layers", type=int, default=4, help="layers that read every token; the rest read only dishes")
     add("--frozen-layers", type=int, default=0)
     add("--passes", type=int, default=6)
     add("--rate", type=float, default=2e-4)
@@ -78,16 +81,21 @@ def main() -> None:
         size = int(len(taught) * arguments.taught_share)
         share = [taught[at % len(taught)] for at in range(number * size, (number + 1) * size)]
         examples = [swap_dishes(x, phrases, rng) if rng.random() < arguments.swap else x for x in labelled + share]
-        return windows_of(examples, tokenizer, *settings)
+        return windows_of(join_short(examples, rng), tokenizer, *settings)
 
+    recipe = Recipe(
+        arguments.passes, arguments.rate, arguments.dropout, arguments.frozen_layers, arguments.batch_tokens
+    )
     checkpoint = arguments.checkpoint
     if checkpoint and checkpoint.exists():
         network = Network.load(checkpoint)
     else:
         network = Network.pretrained(arguments.base, arguments.full_layers)
-    recipe = Recipe(
-        arguments.passes, arguments.rate, arguments.dropout, arguments.frozen_layers, arguments.batch_tokens
-    )
+        if arguments.keep < 1:
+            # One pass first, so that what is pruned is what this task can best do without.
+            first = list(windows_of(labelled, tokenizer, *settings))
+            list(fit(network, lambda _: first, replace(recipe, passes=1)))
+            network = prune(network, first, arguments.keep)
     for _ in fit(network, windows_of_pass, recipe):
         if checkpoint:
             network.save(checkpoint)

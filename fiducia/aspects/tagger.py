@@ -52,7 +52,7 @@ class Tagger:
         """Each text's mentions, with the probabilities of all four polarities."""
         with _loading:
             network = _open(self.folder or SHIPPED, self.device, self.fingerprint)
-        return [network.candidates(text) for text in texts]
+        return network.candidates(texts)
 
     def read(self, texts: Sequence[str]) -> list[list[tuple[int, int, str, float]]]:
         """Each text's mentions, as start, end, polarity and score."""
@@ -67,18 +67,24 @@ class _Network:
         self.opening, self.closing = self.tokenizer.encode("").ids
         self.tokenizer.encode_special_tokens = True
 
-    def candidates(self, text: str) -> list[Candidate]:
-        encoding = self.tokenizer.encode(text, add_special_tokens=False)
-        tokens = encoding.ids
+    def candidates(self, texts: Sequence[str]) -> list[list[Candidate]]:
+        # Stage by stage, since each run of the network sweeps the processor's caches.
+        encodings = [self.tokenizer.encode(text, add_special_tokens=False) for text in texts]
+        outputs = [self._run(encoding.ids) for encoding in encodings]
+        found = [find_spans(text, each, *output) for text, each, output in zip(texts, encodings, outputs, strict=True)]
+        return [
+            pool(own, name_mentions(text, [span[:2] for span in own])) for text, own in zip(texts, found, strict=True)
+        ]
+
+    def _run(self, tokens: list[int]) -> tuple[np.ndarray, np.ndarray]:
         tags, polarities = [], []
         # One window a call: int8 scales come from the input, so in a batch one review would sway another.
         for read, kept in windows(len(tokens), *self.settings):
             window = np.array([self.opening, *tokens[read], self.closing], np.int64)
-            window_tags, window_polarities = self.session.run(None, {"tokens": window})
+            window_tags, window_polarities = self.session.run(("tags", "polarities"), {"tokens": window})
             tags.append(window_tags[1:][kept])
             polarities.append(window_polarities[1:][kept])
-        found = find_spans(text, encoding, np.concatenate(tags), np.concatenate(polarities))
-        return pool(found, name_mentions(text, [(start, end) for start, end, _ in found]))
+        return np.concatenate(tags), np.concatenate(polarities)
 
 
 def _fingerprint(folder: Path, device: str) -> str:

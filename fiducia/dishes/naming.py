@@ -60,6 +60,8 @@ def _shortens(name: str, full: str) -> bool:
     words = set(name.split())
     if not words < set(full.split()) or ("non" in full.split() and "non" not in words and "veg" in words):
         return False
+    if course(name) == "dessert" and course(full) != "dessert":
+        return False
     # "Chicken tikka" is no short form of "chicken tikka masala", nor "rice" of "rice pudding".
     return course(name) in ("unknown", "ingredient") or f" {head(full)}".endswith(f" {head(name)}")
 

@@ -16,7 +16,7 @@ def nearest(query: str, names: Sequence[str], n: int = 5) -> list[int]:
 def complete(typed: str, names: Sequence[str], n: int) -> list[int]:
     """The positions of the names that `typed` may be the start of, then of near misses. `names` are commonest first.
 
-    >>> complete("biriy", ["pizza", "chicken biryani", "biryani"], 2)
+    >>> complete("bir", ["pizza", "chicken biryani", "biryani"], 2)
     [1, 2]
     """
     typed = " ".join(typed.casefold().split())

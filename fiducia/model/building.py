@@ -15,7 +15,6 @@ from fiducia.aspects.extraction import Extractor, make_aliases
 from fiducia.aspects.memory import Memory
 from fiducia.aspects.options import Reading
 from fiducia.dishes.aliases import Aliases
-from fiducia.dishes.spelling import spell_item
 from fiducia.errors import FiduciaError
 from fiducia.model.building_reviews import store_answers, store_texts, with_given_mentions
 from fiducia.model.catalogue import Catalogue, catalogue_columns
@@ -23,7 +22,7 @@ from fiducia.model.extracting import make_extractor, open_reviews
 from fiducia.model.indexing import index_pairs
 from fiducia.model.recommending import fit_orders
 from fiducia.model.storing import Draft, check_destination, replacing
-from fiducia.sides.pairing import Pairing
+from fiducia.sides.pairing import Pairing, basket_groups, mention_groups
 from fiducia.tables.mentions import read_mentions
 from fiducia.tables.options import ReadOptions
 from fiducia.tables.orders import read_orders
@@ -109,18 +108,10 @@ def _groups(mentions: pd.DataFrame | None, baskets: pd.DataFrame | None, aliases
     """Reviews and baskets alike, as numbered groups of dishes."""
     parts = [pd.DataFrame({"group": np.empty(0, int), "dish": pd.array([], "str")})]
     if mentions is not None:
-        parts.append(
-            pd.DataFrame({"group": -1 - pd.factorize(mentions["review_id"], sort=True)[0], "dish": mentions["dish"]})
-        )
+        parts.append(mention_groups(mentions))
     if baskets is not None:
         parts.append(basket_groups(baskets, aliases))
     return pd.concat(parts)
-
-
-def basket_groups(baskets: pd.DataFrame, aliases: Aliases) -> pd.DataFrame:
-    names = {item: aliases.rename(spell_item(item)) for item in baskets["item"].unique()}
-    groups = pd.DataFrame({"group": baskets["order"], "dish": baskets["item"].map(names).astype("str")})
-    return groups[groups["dish"] != ""]
 
 
 def _store_orders(

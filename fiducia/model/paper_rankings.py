@@ -10,7 +10,7 @@ from fiducia.model.generation import Generation
 from fiducia.ranking.collaborative import METHODS, Recommender
 from fiducia.ranking.evidence import Evidence
 from fiducia.ranking.with_sides import with_sides
-from fiducia.sides.pairing import Pairing
+from fiducia.sides.pairing import Pairing, mention_groups
 
 
 class PaperRankings:
@@ -21,7 +21,7 @@ class PaperRankings:
 
     @cached_property
     def evidence(self) -> Evidence:
-        groups = self.generation.table("mentions", ["review_id", "dish"]).rename(columns={"review_id": "group"})
+        groups = mention_groups(self.generation.table("mentions", ["review_id", "dish"]))
         reviews = self.generation.table("reviews", ["review_id", "restaurant", "user", "stars", "time"])
         return Evidence(self.verdicts, reviews, Pairing().fit(groups).pairs)
 

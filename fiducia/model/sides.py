@@ -79,7 +79,9 @@ class Sides:
 
     @cached_property
     def groups(self) -> pd.DataFrame:
-        return self.generation.table("mentions", ["review_id", "dish"]).rename(columns={"review_id": "group"})
+        from fiducia.sides.pairing import mention_groups
+
+        return mention_groups(self.generation.table("mentions", ["review_id", "dish"]))
 
     @cached_property
     def communities(self) -> Communities:

@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from fiducia.dishes.aliases import Aliases
 from fiducia.dishes.families import families
+from fiducia.dishes.spelling import spell_item
 from fiducia.sides.complements import fit_as_side
 
 KEPT = 25
@@ -14,6 +16,18 @@ FEWEST_TOGETHER = 2
 # A rare dish borrows this many orders' worth of habits from its family.
 FAMILY_PRIOR = 8.0
 LARGEST_LIFT = 6.0
+
+
+def mention_groups(mentions: pd.DataFrame) -> pd.DataFrame:
+    """Each review as a group of dishes. They are numbered below 0, so that they can be joined to baskets."""
+    return pd.DataFrame({"group": -1 - pd.factorize(mentions["review_id"], sort=True)[0], "dish": mentions["dish"]})
+
+
+def basket_groups(baskets: pd.DataFrame, aliases: Aliases) -> pd.DataFrame:
+    """Each order (`order`, `item`) as a group of dishes."""
+    names = {item: aliases.rename(spell_item(item)) for item in baskets["item"].unique()}
+    groups = pd.DataFrame({"group": baskets["order"], "dish": baskets["item"].map(names).astype("str")})
+    return groups[groups["dish"] != ""]
 
 
 def incidence(groups: pd.DataFrame) -> tuple[sparse.csr_array, pd.Index]:

@@ -17,6 +17,8 @@ from fiducia.aspects.windows import windows
 from fiducia.text.gloss import gloss
 from tagger.fitting import Window
 
+SHORT = 140
+JOINED_SHARE = 0.35
 MARKS = "+-~0"
 MARKUP = re.compile(r"\[([^][|]+)\|([-+~0])\]")
 
@@ -88,6 +90,30 @@ def swap_dishes(example: Example, phrases: Sequence[str], rng: random.Random) ->
         labels.append(replace(label, start=len(text), end=len(text) + len(other)))
         text, position = text + other, label.end
     return Example(text + example.text[position:], labels)
+
+
+def join_short(examples: Sequence[Example], rng: random.Random) -> Iterator[Example]:
+    """Join some short reviews of different dishes in pairs, so that a verdict must be tied to its own dish."""
+    waiting = None
+    for example in examples:
+        judged = example.labels and all(label.weights[-1] < 0.2 for label in example.labels)
+        if not judged or len(example.text) > SHORT or rng.random() > JOINED_SHARE:
+            yield example
+        elif waiting is None:
+            waiting = example
+        elif _dish_words(waiting) & _dish_words(example):
+            yield example
+        else:
+            text = waiting.text + (rng.choice(" \n") if waiting.text.endswith((".", "!")) else rng.choice([". ", "\n"]))
+            moved = [replace(x, start=x.start + len(text), end=x.end + len(text)) for x in example.labels]
+            yield Example(text + example.text, waiting.labels + moved)
+            waiting = None
+    if waiting:
+        yield waiting
+
+
+def _dish_words(example: Example) -> set[str]:
+    return set(" ".join(example.phrases()).lower().split())
 
 
 def windows_of(examples: Sequence[Example], tokenizer: Tokenizer, size: int, margin: int) -> Iterator[Window]:

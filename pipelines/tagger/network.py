@@ -27,16 +27,18 @@ class Shape:
     layers: int
     full_layers: int
     epsilon: float
+    head_width: int = 64
 
 
 class Layer(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.heads = shape.heads
-        self.query = nn.Linear(shape.width, shape.width)
-        self.key = nn.Linear(shape.width, shape.width)
-        self.value = nn.Linear(shape.width, shape.width)
-        self.merge = nn.Linear(shape.width, shape.width)
+        attended = shape.heads * shape.head_width
+        self.query = nn.Linear(shape.width, attended)
+        self.key = nn.Linear(shape.width, attended)
+        self.value = nn.Linear(shape.width, attended)
+        self.merge = nn.Linear(attended, shape.width)
         self.attention_norm = nn.LayerNorm(shape.width, shape.epsilon)
         self.expand = nn.Linear(shape.width, shape.inner)
         self.shrink = nn.Linear(shape.inner, shape.width)
@@ -110,6 +112,7 @@ class Network(nn.Module):
                 layers=depth,
                 full_layers=full_layers or depth - 1,
                 epsilon=config.layer_norm_eps,
+                head_width=config.hidden_size // config.num_attention_heads,
             )
         )
         network.words.load_state_dict(embeddings.word_embeddings.state_dict())
