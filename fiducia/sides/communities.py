@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from fiducia.dishes.families import VAGUE, families
+from fiducia.sides.islands import islands
 from fiducia.sides.pairing import incidence
 
 
@@ -51,22 +52,18 @@ class Communities:
         return found
 
     def layout(self, links: int = 3) -> tuple[pd.DataFrame, list[tuple[int, int]]]:
-        """`members` with `x` and `y` from 0 to 1 for drawing, and each dish's strongest links."""
-        mentions = self.members["mentions"].to_dict()
-        edges = set()
-        for node in self.graph:
-            ties = {other: edge["weight"] / mentions[other] ** 0.5 for other, edge in self.graph[node].items()}
-            edges |= {(min(node, other), max(node, other)) for other in sorted(ties, key=ties.__getitem__)[-links:]}
-        return self.members.join(_sunflowers(self.members)), sorted(edges)
+        """`members` with `x` and `y` from 0 to 1 for drawing, and each dish's strongest links.
 
-
-def _sunflowers(members: pd.DataFrame) -> pd.DataFrame:
-    """Each community as a spiral with its commonest dish in the middle, the spirals set out in rows."""
-    rank = members.groupby("community").cumcount()
-    count = max(members["community"].nunique(), 1)
-    across = int(np.ceil(np.sqrt(count)))
-    row, column = divmod(members["community"] - 1, across)
-    radius = 0.46 * np.sqrt(rank / (rank.groupby(members["community"]).transform("max") + 1))
-    angle = rank * np.pi * (3 - np.sqrt(5))
-    x = (column + 0.5 + radius * np.cos(angle)) / across
-    return pd.DataFrame({"x": x, "y": (row + 0.5 + radius * np.sin(angle)) / np.ceil(count / across)})
+        Each community is an island, and each dish lies near those it is named with. Drawn at `.attrs["size"]`, a width
+        and height in label heights, every dish has room for a dot of radius 1 with its name below.
+        """
+        members = self.members
+        together = nx.to_numpy_array(self.graph, list(members.index))
+        ties = together / np.sqrt(np.outer(members["mentions"], members["mentions"]))
+        strongest = np.argsort(-ties, axis=1, kind="stable")[:, :links]
+        pairs = [(one, other) for one, others in enumerate(strongest) for other in others if ties[one, other]]
+        edges = {(min(nodes), max(nodes)) for nodes in (members.index[list(pair)].tolist() for pair in pairs)}
+        points, size = islands(members["dish"].str.len().to_numpy(), members["community"].to_numpy(), ties)
+        placed = members.assign(x=points[:, 0], y=points[:, 1])
+        placed.attrs["size"] = size
+        return placed, sorted(edges)
