@@ -59,7 +59,13 @@ def _typed(value: object) -> str:
 
 def distinct(cells: pd.Series) -> tuple[np.ndarray, pd.Series]:
     """Codes, and the distinct values that they point to, as stripped text. A missing cell has the code -1."""
-    codes, values = pd.factorize(as_text(cells) if cells.dtype == object else cells)
+    if cells.dtype in (np.int32, np.int64) and len(cells) and int(cells.max()) - int(cells.min()) < len(cells):
+        # Numbers this close together can index a table, which is several times quicker than hashing them.
+        offsets = cells.to_numpy() - cells.min()
+        present = np.bincount(offsets) > 0
+        codes, values = (present.cumsum(dtype=np.int32) - 1)[offsets], np.flatnonzero(present) + cells.min()
+    else:
+        codes, values = pd.factorize(as_text(cells) if cells.dtype == object else cells)
     return codes, as_text(pd.Series(values)).str.strip()
 
 
@@ -84,13 +90,15 @@ def read_labels(cells: pd.Series) -> pd.Series:
 
 def as_categories(codes: np.ndarray, values: pd.Series, index: pd.Index) -> pd.Series:
     """A categorical of `values[codes]` with sorted categories. The values may repeat or be missing."""
-    merged, categories = pd.factorize(values, sort=True)
-    codes = np.append(merged, -1).astype(np.int32)[codes]
-    return pd.Series(pd.Categorical.from_codes(codes, categories, validate=False), index, copy=False)
+    ranked = values.dropna().sort_values()
+    first = (ranked != ranked.shift()).to_numpy(bool)
+    merged = np.full(len(values) + 1, -1, np.int32)
+    merged[ranked.index] = first.cumsum() - 1
+    return pd.Series(pd.Categorical.from_codes(merged[codes], pd.Index(ranked[first]).rename(None)), index, copy=False)
 
 
-def read_ids(table: Table, cells: pd.Series) -> pd.Series:
-    """Ids as `as_id` spells them, in a categorical. Blanks are missing, and so are users' shared placeholder names."""
+def coded_ids(table: Table, cells: pd.Series) -> tuple[np.ndarray, pd.Series]:
+    """As `distinct`, with the values spelled as in `read_ids`. Two of them may thereby become the same."""
     refuse_nested(table, cells)
     codes, values = distinct(cells)
 
@@ -114,7 +122,13 @@ def read_ids(table: Table, cells: pd.Series) -> pd.Series:
     if cells.name == "user" and _PHONE_COLUMN.search(table.columns.get("user", "")):
         values = values.map(_phone_pseudonym, na_action="ignore").astype("str")
         table.summary.note("the users are phone numbers and became pseudonyms; to ask for one, put + before it")
-    return as_categories(codes, values, cells.index).rename(cells.name)
+    return codes, values
+
+
+def read_ids(table: Table, cells: pd.Series) -> pd.Series:
+    """Ids as `as_id` spells them. Blanks are missing, and so are users' shared placeholder names."""
+    codes, values = coded_ids(table, cells)
+    return pd.Series(values.array.take(codes, allow_fill=True), cells.index, name=cells.name)
 
 
 def _phone_pseudonym(number: str) -> str:

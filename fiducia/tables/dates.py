@@ -17,8 +17,8 @@ INSTANT = "datetime64[us]"
 DAY_ZERO = pd.Timestamp("2000-01-01")  # For exports that number their days and name no date.
 
 _EXCEL_DAY_ZERO = pd.Timestamp("1899-12-30")
-_MONTHS = "january february march april may june july august september october november december".split()
-_MONTH_NUMBERS = {name[:size]: str(at) for at, name in enumerate(_MONTHS, 1) for size in (3, 4, 9)}
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH_NUMBERS = {name[:size]: str(at) for at, name in enumerate(_MONTHS.split(), 1) for size in (3, 4, 9)}
 _ZONE_HOURS: dict[str, float] = {
     "est": -5,
     "edt": -4,
@@ -146,7 +146,7 @@ def _by_number(numbers: pd.Series) -> pd.Series:
 
 
 def _extract(values: pd.Series, pattern: str) -> pd.DataFrame:
-    """The named groups, for the values that match. Arrow's regular expressions are several times quicker than pandas'."""
+    """The named groups, for the values that match. In Arrow, since `Series.str.extract` loops in Python."""
     groups = pc.extract_regex(pa.array(values, pa.large_string()), pattern)
     parts = pa.table({"": groups}).flatten().to_pandas().set_axis(values.index)
     return parts.rename(columns=lambda name: name[1:]).dropna()

@@ -44,7 +44,7 @@ def read_mentions(source: Source, options: ReadOptions | None = None) -> tuple[p
 
 
 def _typed(table: Table, raw: pd.DataFrame) -> pd.DataFrame:
-    mentions = pd.DataFrame({name: read_ids(table, column(raw, name)).astype("str") for name in COLUMNS[:3]})
+    mentions = pd.DataFrame({name: read_ids(table, column(raw, name)) for name in COLUMNS[:3]})
     for name in ("start", "end"):
         cells = column(raw, name)
         offsets = read_numbers(cells, parse_amounts)
@@ -72,7 +72,7 @@ def read_labelled(path: Source, options: ReadOptions | None = None) -> tuple[pd.
     """
     table = Table(path, "labelled", ("text", "mentions"), options)
     raw = table.read()
-    reviews = pd.DataFrame({name: read_ids(table, column(raw, name)).astype("str") for name in COLUMNS[:3]})
+    reviews = pd.DataFrame({name: read_ids(table, column(raw, name)) for name in COLUMNS[:3]})
     reviews["review_id"] = reviews["review_id"].fillna(raw.index.to_series().astype("str"))
     table.refuse(reviews["review_id"].duplicated(), reviews["review_id"], "is used twice. Give each review its own id.")
     reviews = reviews.assign(

@@ -8,17 +8,18 @@ from pandas.api.types import is_integer_dtype
 
 from fiducia.tables.cells import (
     as_categories,
+    coded_ids,
     convert,
     distinct,
     parse_amounts,
     read_flags,
-    read_ids,
     read_labels,
     read_numbers,
 )
 from fiducia.tables.dates import read_times
 from fiducia.tables.items import read_items
 from fiducia.tables.options import ReadOptions
+from fiducia.tables.privacy import shown
 from fiducia.tables.summary import Summary
 from fiducia.tables.table import Source, Table, column
 
@@ -44,7 +45,8 @@ def read_orders(source: Source, options: ReadOptions | None = None) -> tuple[pd.
     baskets = _baskets(lines)
     lines = lines.drop(columns=["item", "items"], errors="ignore")
     lines = table.leave_out(lines, lines["user"].isna(), "no user, or a shared name such as Guest")
-    if "order" in lines and (further := lines["order"].duplicated()).any():
+    if "order" in lines and np.bincount(lines["order"]).max(initial=0) > 1:
+        further = lines["order"].duplicated()
         table.note(further, "a further line of an order, which counts once")
         for name, pick in (("time", "min"), ("orders", "max")):
             lines[name] = lines.groupby("order", sort=False)[name].transform(pick)
@@ -67,14 +69,16 @@ def _read_lines(table: Table, needed: Sequence[str]) -> pd.DataFrame:
     """The rows that stand, typed. Where an order may span rows, `order` is a code that they share."""
     lines = table.read()
     for name in ("user", "restaurant"):
-        lines[name] = read_ids(table, column(lines, name))
+        lines[name] = as_categories(*coded_ids(table, column(lines, name)), lines.index)
     if "name" in lines:
         codes, names = distinct(lines["name"])
         lines["name"] = as_categories(codes, read_labels(names), lines.index)
     if "order" in lines:
-        ids = lines["order"]
-        plain = is_integer_dtype(ids.dtype)
-        lines["order"] = pd.factorize(ids)[0] if plain else read_ids(table, ids).cat.codes.astype(np.int64)
+        if "orders" in lines and "orders" not in table.matcher.chosen:
+            # Beside an order id, a count is of something else: portions, or the customer's orders so far.
+            table.summary.note(f"each order id counts once, whatever column {shown(table.columns['orders'])} says")
+            del lines["orders"]
+        lines["order"] = _id_codes(table, lines["order"])
         _fill_from_first_lines(lines)
     for name in needed:
         lines = table.leave_out(lines, lines[name].isna(), f"no {name}")
@@ -87,6 +91,14 @@ def _read_lines(table: Table, needed: Sequence[str]) -> pd.DataFrame:
     lines["orders"] = counts = read_numbers(lines["orders"], parse_amounts)
     unfit = ~(counts.between(1, np.iinfo(np.int32).max) & (counts % 1 == 0))
     return table.leave_out(lines, unfit, "a count of orders that is not 1 or more").astype({"orders": np.int32})
+
+
+def _id_codes(table: Table, ids: pd.Series) -> np.ndarray:
+    """A code from 0 for each order id, and -1 for a blank."""
+    if is_integer_dtype(ids.dtype):
+        return np.arange(len(ids)) if ids.is_monotonic_increasing and ids.is_unique else pd.factorize(ids)[0]
+    codes, values = coded_ids(table, ids)
+    return np.append(pd.factorize(values)[0], -1)[codes]
 
 
 def _fill_from_first_lines(lines: pd.DataFrame) -> None:

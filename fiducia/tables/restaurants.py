@@ -32,7 +32,7 @@ def read_restaurants(source: Source, options: ReadOptions | None = None) -> tupl
     """
     table = Table(source, "restaurants", ("restaurant",), options)
     raw = table.read()
-    ids = read_ids(table, raw["restaurant"]).astype("str")
+    ids = read_ids(table, raw["restaurant"])
     raw = table.leave_out(raw, ids.isna(), "no restaurant")
     places = pd.DataFrame(
         {
@@ -44,7 +44,7 @@ def read_restaurants(source: Source, options: ReadOptions | None = None) -> tupl
             "latitude": _degrees(table, column(raw, "latitude"), 90),
             "longitude": _degrees(table, column(raw, "longitude"), 180),
             "closed": _is_closed(table, raw),
-            "chain": read_ids(table, column(raw, "chain")).astype("str").where(is_filled(column(raw, "chain"))),
+            "chain": read_ids(table, column(raw, "chain")).where(is_filled(column(raw, "chain"))),
         },
         raw.index,
     )

@@ -20,6 +20,7 @@ from fiducia.tables.table import Source, Table, column, join
 
 COLUMNS = ("review_id", "restaurant", "name", "user", "text", "stars", "time")
 
+_LONG_ID = 8  # Shorter ids may count from 1 again at each restaurant.
 _DISTINCTIVE_LENGTH = 100  # Two strangers may both write "Good food", but not the same paragraph.
 
 
@@ -75,7 +76,7 @@ def read_texts(table: Table, cells: pd.Series) -> pd.Series:
 
 def _typed(table: Table, raw: pd.DataFrame) -> pd.DataFrame:
     """Convert the fields that need no other row."""
-    ids = {name: read_ids(table, column(raw, name)).astype("str") for name in ("review_id", "restaurant", "user")}
+    ids = {name: read_ids(table, column(raw, name)) for name in ("review_id", "restaurant", "user")}
     return raw.assign(**ids, name=read_labels(column(raw, "name")), text=read_texts(table, raw["text"]))
 
 
@@ -88,6 +89,8 @@ def _facts(chunk: pd.DataFrame) -> pd.DataFrame:
         given=_fingerprints(chunk[["review_id"]]),
         place=_fingerprints(chunk[["restaurant"]]),
         words=_fingerprints(chunk[["user", "text"]]),
+        claim=_fingerprints(chunk[["review_id", "user"]]),
+        long_id=chunk["review_id"].str.len() >= _LONG_ID,
         has_id=chunk["review_id"].notna(),
         has_user=chunk["user"].notna(),
         place_length=chunk["restaurant"].str.len(),
@@ -99,12 +102,13 @@ def _reviews(
     table: Table, chunks: Callable[[], Iterable[pd.DataFrame]], need_restaurant: bool
 ) -> Iterator[pd.DataFrame]:
     kept = _settle(table, join([_facts(chunk) for chunk in chunks()]), need_restaurant)
+    rows = kept.index.to_numpy()
     for chunk in chunks():
-        facts = kept.loc[chunk.index[0] : chunk.index[-1]] if len(chunk) else kept.iloc[:0]
+        start, stop = np.searchsorted(rows, [chunk.index[0], chunk.index[-1] + 1]) if len(chunk) else (0, 0)
+        facts = kept.iloc[start:stop]
         chunk = chunk if len(facts) == len(chunk) else chunk.loc[facts.index]
-        yield chunk.assign(review_id=_ids(chunk["review_id"], facts), stars=facts["stars"], time=facts["time"])[
-            list(COLUMNS)
-        ]
+        chunk = chunk.assign(review_id=_ids(chunk["review_id"], facts), stars=facts["stars"], time=facts["time"])
+        yield chunk[list(COLUMNS)]
 
 
 def _settle(table: Table, facts: pd.DataFrame, need_restaurant: bool) -> pd.DataFrame:
@@ -122,7 +126,7 @@ def _settle(table: Table, facts: pd.DataFrame, need_restaurant: bool) -> pd.Data
         table.summary.note("the dates can't be read as they are, and only the text is needed")
 
     # Sorted, so that which copy stays and how ids are numbered doesn't depend on the order of the rows.
-    keys = ["has_id", "given", "time", "stars", "words", "place_length", "place"]
+    keys = ["has_id", "given", "time", "place_length", "place", "stars", "words"]
     facts = facts.sort_values(keys, ascending=[key != "has_id" for key in keys])
     facts = table.leave_out(facts, _is_repeat(facts, need_restaurant), "a repeat of another row")
     facts = facts.assign(
@@ -149,7 +153,7 @@ def _is_repeat(facts: pd.DataFrame, across_ids: bool) -> pd.Series:
     traceable = facts["has_user"] | (facts["length"] >= _DISTINCTIVE_LENGTH)
     repeat = facts["has_id"] & facts.duplicated(["given", "place", *same])
     # Merged exports hold one review under two spellings of its restaurant. The garbled one is the longer, and goes.
-    repeat |= facts["has_id"] & traceable & facts.duplicated(["given", *same])
+    repeat |= facts["long_id"] & facts["has_user"] & facts["time"].notna() & facts.duplicated(["claim", "time"])
     return repeat | (traceable & facts.duplicated(["place", *same]) & (across_ids | ~facts["has_id"]))
 
 

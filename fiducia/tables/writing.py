@@ -165,7 +165,7 @@ def _write_workbook(frames: Iterator[pd.DataFrame], file: IO[bytes]) -> None:
 def _write_cell(sheet: Any, row: int, at: int, value: Any) -> None:
     if isinstance(value, (bool, np.bool_)):
         sheet.write_boolean(row, at, bool(value))
-    elif isinstance(value, (float, np.floating)) or (isinstance(value, (int, np.integer)) and abs(value) < 10**15):
+    elif isinstance(value, (float, np.floating)) or (pd.api.types.is_integer(value) and abs(value) < 10**15):
         if np.isfinite(value):
             sheet.write_number(row, at, value)
     elif isinstance(value, pd.Timestamp):

@@ -1,9 +1,12 @@
 """What the format readers share."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from types import NoneType
 
 import pandas as pd
+import pyarrow as pa
 
 HEADER_ROWS = 50  # How far down a header may be.
 
@@ -25,6 +28,17 @@ class Block:
     cells: pd.DataFrame
     header_row: int = 1
     sheet: str = ""
+
+
+def as_column(values: list[object], rows: pd.Index) -> pd.Series:
+    """Cells with a type of their own if they all share one, which is leaner and quicker than as objects."""
+    kinds = set(map(type, values))
+    with suppress(OverflowError, UnicodeEncodeError):
+        if kinds <= {str, NoneType} or kinds == {int}:
+            return pd.Series(
+                pa.array(values, pa.int64() if int in kinds else pa.large_string()).to_pandas().array, rows
+            )
+    return pd.Series(values, rows, dtype=object)
 
 
 def find_header(rows: Sequence[Sequence[object]], request: Request) -> tuple[int, int]:

@@ -19,6 +19,7 @@ from fiducia.tables.files import File, read_line, read_lines
 from fiducia.tables.formats.block import HEADER_ROWS, Block, Request, find_header
 
 SEPARATORS = ",\t;|"
+HEAD_CHARACTERS = 1_000_000
 BLOCK_CHARACTERS = 4_000_000
 
 _QUOTED = re.compile('"(?:[^"]|"")*+"')
@@ -36,7 +37,7 @@ class _Layout:
 def read_delimited(file: File, request: Request) -> Iterator[Block]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
     with file.open_text(request.encoding) as stream:
-        text = _whole_lines(stream, file.label, 1_000_000)
+        text = _whole_lines(stream, file.label, HEAD_CHARACTERS)
         if text.count("\0", 0, 40) > 5:
             raise FiduciaError(f"{file.label} is not {request.encoding} text. Check its ending, or give --encoding.")
         layout, text = _split_off_header(text, request)

@@ -10,7 +10,7 @@ import pandas as pd
 from fiducia.errors import FiduciaError
 from fiducia.tables import limits
 from fiducia.tables.files import File, read_lines
-from fiducia.tables.formats.block import Block, Request
+from fiducia.tables.formats.block import Block, Request, as_column
 
 BLOCK_ROWS = 20_000
 
@@ -31,8 +31,7 @@ def read_json(file: File, request: Request) -> Iterator[Block]:
             names.update(dict.fromkeys(chain.from_iterable(records)))
             header, rows = list(names), pd.Index(list(batch), dtype="int64")
             cells = {
-                at: pd.Series([record.get(header[at]) for record in records], rows, dtype=object)
-                for at in request.wanted(header)
+                at: as_column([record.get(header[at]) for record in records], rows) for at in request.wanted(header)
             }
             yield Block(header, pd.DataFrame(cells))
             if not (batch := dict(islice(numbered, BLOCK_ROWS))):

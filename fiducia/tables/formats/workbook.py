@@ -3,15 +3,15 @@
 import re
 import zipfile
 from collections.abc import Iterator
-from typing import IO
+from typing import IO, Any
 
 import pandas as pd
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from fiducia.errors import FiduciaError
 from fiducia.tables import limits
 from fiducia.tables.files import File, check_unpacked
-from fiducia.tables.formats.block import HEADER_ROWS, Block, Request, find_header
+from fiducia.tables.formats.block import HEADER_ROWS, Block, Request, as_column, find_header
 
 
 def read_workbook(file: File, request: Request) -> Iterator[Block]:
@@ -22,7 +22,7 @@ def read_workbook(file: File, request: Request) -> Iterator[Block]:
         try:
             book = CalamineWorkbook.from_filelike(stream)
             sheets = [
-                book.get_sheet_by_name(sheet.name)
+                book.get_sheet_by_name(sheet.name, load_merged_cells=True)
                 for sheet in book.sheets_metadata
                 if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
             ]
@@ -38,10 +38,20 @@ def read_workbook(file: File, request: Request) -> Iterator[Block]:
     best = max(score for score, *_ in found)
     for score, sheet, at, header in found:
         if score == best:
-            rows = sheet.to_python(skip_empty_area=False)[at + 1 :]
+            rows = _rows_below(sheet, at)
             index = pd.RangeIndex(at + 2, at + 2 + len(rows))
-            cells = {n: pd.Series([row[n] for row in rows], index, dtype=object) for n in request.wanted(header)}
+            cells = {n: as_column([row[n] for row in rows], index) for n in request.wanted(header)}
             yield Block(header, pd.DataFrame(cells), at + 1, sheet.name if len(found) > 1 else "")
+
+
+def _rows_below(sheet: CalamineSheet, header: int) -> list[list[Any]]:
+    """The rows under the header. A cell merged down several rows holds for each of them."""
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        if header < top < len(rows) and left < len(rows[top]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
+    return rows[header + 1 :]
 
 
 def _check_size(file: File, stream: IO[bytes]) -> None:
