@@ -8,9 +8,11 @@ import pandas as pd
 
 from orders_knn.fitting import fit
 from orders_knn.log import Log
-from orders_knn.methods.knn import preferred
+from orders_knn.methods.knn import KnnConfig, preferred
 from orders_knn.recommender import Recommender
 
+PMIN = KnnConfig.pmin
+SWEEPS = {"pmin": (0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35), "k": (3, 4, 5, 6, 7, 8)}
 FOLDS = 10
 RESAMPLES = 1000
 MEASURES = ("recall", "precision", "ndcg")
@@ -24,7 +26,7 @@ def pair_table(log: Log) -> pd.DataFrame:
     )
 
 
-def hidden_cases(orders: pd.DataFrame, pmin: float = 0.1, users: pd.Index | None = None) -> pd.DataFrame:
+def hidden_cases(orders: pd.DataFrame, pmin: float = PMIN, users: pd.Index | None = None) -> pd.DataFrame:
     """Algorithm 2, steps 2 to 5, for every preferred restaurant rather than one drawn at random.
 
     Each row has a `user`, the `restaurant` to hide, and the `history` that remains.
@@ -58,17 +60,17 @@ def algorithm_2(model: Recommender, cases: pd.DataFrame, mode: str = "discover")
     return cases.assign(hit=np.array(hits, bool), length=np.array([len(listed) for listed in lists], int))
 
 
-def algorithm_2_refitted(orders: pd.DataFrame, cases: pd.DataFrame, **options: Any) -> pd.DataFrame:
+def algorithm_2_refitted(orders: pd.DataFrame, cases: pd.DataFrame, folds: int = FOLDS, **options: Any) -> pd.DataFrame:
     """Algorithm 2 for a method that learns from all users at once, refitted without each fold's hidden orders.
 
     `cases` comes from `algorithm_2`, whose list lengths are kept. `options` go to `fit`.
     """
     turn = cases.groupby("user").cumcount()
     # A fold hides at most one restaurant of each user.
-    folds = (cases.groupby("user").ngroup() + turn) % max(FOLDS, turn.to_numpy().max(initial=0) + 1)
+    fold_of = (cases.groupby("user").ngroup() + turn) % max(folds, turn.to_numpy().max(initial=0) + 1)
     pairs = pd.MultiIndex.from_frame(orders[["user", "restaurant"]].astype("str"))
     scored = []
-    for _, fold in cases.groupby(folds):
+    for _, fold in cases.groupby(fold_of):
         rest = orders[~pairs.isin(pd.MultiIndex.from_frame(fold[["user", "restaurant"]]))]
         if rest.empty:
             scored.append(fold.assign(hit=False))
@@ -80,6 +82,19 @@ def algorithm_2_refitted(orders: pd.DataFrame, cases: pd.DataFrame, **options: A
 def per_user(cases: pd.DataFrame, users: pd.Index) -> pd.DataFrame:
     """Each user's mean `hit` and `length`. As in the paper, one with no preferred restaurant counts as 0."""
     return cases.groupby("user")[["hit", "length"]].mean().reindex(users, fill_value=0.0)
+
+
+def sweep(
+    orders: pd.DataFrame, users: pd.Index, option: str, method: str = "knn", restaurants: pd.DataFrame | None = None
+) -> pd.DataFrame:
+    """Tables 3 to 6: at each value of `k` or `pmin`, the mean preferred restaurants, hit rate and list length."""
+    rows = []
+    for value in SWEEPS[option]:
+        cases = hidden_cases(orders, value if option == "pmin" else PMIN, users)
+        options: dict[str, Any] = {option: value}
+        means = per_user(algorithm_2(fit(orders, restaurants, method, paper=True, **options), cases), users).mean()
+        rows.append({option: value, "preferred": len(cases) / len(users), **means})
+    return pd.DataFrame(rows)
 
 
 def later_periods(
