@@ -64,8 +64,14 @@ def _entries(file: File, encoding: str) -> list[object]:
         lines = [line for line in read_lines(stream, file.label) if line.strip()]
     if file.format != "delimited":
         return _below_heading(file.label, [[line] for line in lines])
+    # Under a heading that stands alone, a comma is part of a name.
+    separators = (
+        "\x1f"
+        if lines and re.fullmatch(r"[\w ]+", lines[0].rstrip("\r\n")) and squash(lines[0]) in _HEADINGS
+        else ",;\t"
+    )
     try:
-        readings = [list(csv.reader(lines, delimiter=separator)) for separator in ",;\t"]
+        readings = [list(csv.reader(lines, delimiter=separator)) for separator in separators]
     except csv.Error:
         raise FiduciaError(f"{file.label} has a cell too long to be an id. Look for an unclosed quote.") from None
     return _below_heading(file.label, max(readings, key=lambda rows: sum(len(row) > 1 for row in rows)))

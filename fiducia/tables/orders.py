@@ -96,7 +96,8 @@ def _read_lines(table: Table, needed: Sequence[str]) -> pd.DataFrame:
 def _id_codes(table: Table, ids: pd.Series) -> np.ndarray:
     """A code from 0 for each order id, and -1 for a blank."""
     if is_integer_dtype(ids.dtype):
-        return np.arange(len(ids)) if ids.is_monotonic_increasing and ids.is_unique else pd.factorize(ids)[0]
+        rising = not ids.hasnans and (np.diff(ids.to_numpy(np.int64)) > 0).all()
+        return np.arange(len(ids)) if rising else pd.factorize(ids)[0]
     codes, values = coded_ids(table, ids)
     return np.append(pd.factorize(values)[0], -1)[codes]
 

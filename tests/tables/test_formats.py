@@ -144,6 +144,7 @@ def test_another_encoding_must_be_named(save, encoding):
         ("inches.csv", 'id,text\n1,A 12" pizza\n2,"Hot, too"\n', ['A 12" pizza', "Hot, too"]),
         ("unquoted.tsv", 'id\ttext\n1\t"Best" dal\n2\t"Never again\n', ['"Best" dal', '"Never again']),
         ("spaced.csv", 'id, text\n1, "Dal, rice"\n2, Naan\n', ["Dal, rice", "Naan"]),
+        ("half_spaced.csv", 'id, text\n1,"Dal,rice"\n2, Naan\n', ["Dal,rice", "Naan"]),
         ("short.csv", "id,text,stars\n1,Dal\n2,Naan,4,\n", ["Dal", "Naan"]),
         ("half_emoji.json", '{"text": "Dal \\ud83d"}', ["Dal \ufffd"]),
         ("nan.jsonl", '{"text": "Dal", "stars": NaN}\n{"text": 65}', ["Dal", "65"]),

@@ -64,10 +64,11 @@ def test_contacts_as_users_become_pseudonyms_that_can_still_be_asked_for():
         ("a.csv", '007\n"Spice, Inc"\n12\n'),
         ("a.csv", 'Closed today\n\nRestaurant ID,\n007,\n"Spice, Inc",\n12.0,\n'),
         ("a.csv", "note;restaurant;name\nx;007;A\ny;Spice, Inc;B\nz;12;C\n"),
+        ("a.csv", "restaurant\n007\nSpice, Inc\n12\n"),
         ("a.json", '["007", "Spice, Inc", 12, null]'),
         ("a.parquet", pd.DataFrame({"shut": ["007", "Spice, Inc", "12", None]}).to_parquet()),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_lists(save, name, content):
     assert read_list(save(content, name)) == ["007", "Spice, Inc", "12"]

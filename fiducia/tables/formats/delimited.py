@@ -78,7 +78,10 @@ def _split_off_header(text: str, request: Request) -> tuple[_Layout, str]:
     _, separator, header, at, end = max(candidates, key=lambda candidate: candidate[0])
     if len(header) == 1:
         separator = _NO_SEPARATOR
-    spaced = all(0 < line.count(separator) == line.count(separator + " ") for line in lines[end - 1 : end + 1])
+    bare = [re.sub('"[^"]*"?', " ", line) for line in lines[end - 1 : end + 1]]
+    spaced = separator + " " in "".join(lines[end - 1 : end]) and all(
+        line.count(separator) == line.count(separator + " ") for line in bare
+    )
     return _Layout(separator, spaced, header, at), text[sum(map(len, lines[:end])) :]
 
 
