@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 WHERE_METHODS = ("default", "baseline", "user-item", "item-item", "fm")
 NO_FILTERS = Filters()
+# Rarer names make poor suggestions, and slow ones.
+SUGGESTED_FROM = 3000
 
 
 class Answers:
@@ -125,13 +127,13 @@ class Answers:
 
     def dish_name(self, typed: str) -> str:
         """The model's name for a dish as a person types it."""
-        known = [self.side_finder.names] if self._index is None else [self._index.names, self.side_finder.names]
+        index, paired = self._index, self.side_finder.names
         for name in self._readings(typed):
-            if any(names.find(name) is not None for names in known):
+            if (index and index.number(name) is not None) or paired.find(name) is not None:
                 return name
         from fiducia.dishes.search import nearest
 
-        names = self._index.commonest[0] if self._index else list(map(known[0].text, range(len(known[0]))))
+        names = index.commonest[0][:SUGGESTED_FROM] if index else list(map(paired.text, range(len(paired))))
         near = tuple(names[at] for at in nearest(spell(_in_latin(typed)), names))
         raise NotFoundError(
             f"No verdict is about {typed!r}." + (f" The nearest dishes: {', '.join(near)}" if near else ""), near

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -28,6 +28,7 @@ CELL = np.dtype(
     ]
 )
 STRONG_VOTES = 10
+NAMES_KEPT = 100_000
 _FACTS = ("evidence", "margin", "praise", "mixed", "complaints", "dishes", "sides", "quotes")
 WHERE_COLUMNS = ("rank", "restaurant", "score", "name", "city", "source", "dish", "branches", *_FACTS)
 MENU_COLUMNS = ("rank", "dish", "score", "advice", "restaurant", "name", *_FACTS)
@@ -39,12 +40,17 @@ class DishIndex:
     def __init__(self, arrays: Mapping[str, np.ndarray], catalogue: Catalogue) -> None:
         self.catalogue = catalogue
         self.cells, self.name_votes = arrays["cells"], arrays["name_votes"]
-        self.restaurant_of = self.cells["restaurant"]
         self.names, self.rankings, self.menus = (Packed(arrays, name) for name in ("names", "rankings", "menus"))
         self._members, self._sides = Packed(arrays, "members"), Packed(arrays, "sides")
         self._quotes, self._cell_quotes = Packed(arrays, "quotes"), Packed(arrays, "cell_quotes")
         self.users, self._visits = Packed(arrays, "users"), Packed(arrays, "visits")
         self._generosity, self._affinity = arrays["generosity"], arrays["affinity"]
+        # A table of names and numbers that fills as it is used: a command needs a few, and a server needs them fast.
+        self._name, self.number = cache(self.names.text), lru_cache(NAMES_KEPT)(self.names.find)
+
+    @cached_property
+    def restaurant_of(self) -> np.ndarray:
+        return np.ascontiguousarray(self.cells["restaurant"])
 
     @cached_property
     def commonest(self) -> tuple[list[str], list[int]]:
@@ -54,9 +60,9 @@ class DishIndex:
 
     def allowed_cells(self, dish: str, allowed: np.ndarray) -> np.ndarray:
         """A dish's cells at allowed restaurants, best first."""
-        name = self.names.find(dish)
+        name = self.number(dish)
         cells = np.empty(0, int) if name is None else np.asarray(self.rankings[name])
-        return cells[allowed[self.restaurant_of[cells]]]
+        return cells[allowed.take(self.restaurant_of.take(cells))]
 
     def personalise(self, cells: np.ndarray, user: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The cells in one user's order, that user's scores, and which of those are personal: all."""
@@ -73,7 +79,7 @@ class DishIndex:
     ) -> list[Row]:
         """Rows for the first `n` chains among ranked cells."""
         catalogue = self.catalogue
-        chains = catalogue.chains[self.restaurant_of[cells]]
+        chains = catalogue.chains.take(self.restaurant_of.take(cells))
         branches = np.bincount(chains)
         rows: list[Row] = []
         seen = set()
@@ -82,7 +88,7 @@ class DishIndex:
                 continue
             seen.add(chain)
             cell = cells.item(at)
-            _, restaurant, score, *facts, thin, _ = self.cells.item(cell)
+            _, restaurant, score, margin, praise, mixed, complaints, thin, _ = self.cells.item(cell)
             row = {
                 "rank": len(seen),
                 "restaurant": catalogue.ids[restaurant],
@@ -93,7 +99,7 @@ class DishIndex:
                 "dish": dish,
                 "branches": branches.item(chain),
             }
-            rows.append(self._with_facts(row, cell, thin, *facts))
+            rows.append(self._with_facts(row, cell, thin, margin, praise, mixed, complaints))
             if len(rows) == n:
                 break
         return rows
@@ -118,7 +124,7 @@ class DishIndex:
 
     def members(self, cell: int) -> list[str]:
         """The dishes that a cell covers, the most judged first."""
-        return list(map(self.names.text, self._members[cell]))
+        return list(map(self._name, self._members[cell]))
 
     def best_liked(self, restaurant: int, n: int = 3) -> list[str]:
         lines = (self.cells.item(cell) for cell in self.menus[restaurant][:n])
@@ -133,6 +139,7 @@ class DishIndex:
         row["mixed"] = mixed
         row["complaints"] = complaints
         row["dishes"] = self.members(cell)
-        row["sides"] = list(map(self.names.text, self._sides[cell]))
-        row["quotes"] = [orjson.loads(self._quotes[quote]) for quote in self._cell_quotes[cell]]
+        row["sides"] = list(map(self._name, self._sides[cell]))
+        quotes, starts = self._quotes.values, self._quotes.starts
+        row["quotes"] = [orjson.loads(quotes[starts[at] : starts[at + 1]]) for at in self._cell_quotes[cell]]
         return row
