@@ -138,14 +138,16 @@ def _later_orders(report: Report, orders: pd.DataFrame, n: int, most_users: int,
 
 def _verdict(report: Report, mode: str, scores: pd.DataFrame) -> None:
     """Compare the default with the best baseline case by case, which is sharper than comparing their intervals."""
-    recalls = {method: own["recall"] for method, own in scores.groupby("method")}
-    rival = max(BASELINES, key=lambda method: recalls[method].mean())
-    gain = metrics.interval(recalls["default"] - recalls[rival].to_numpy())
-    report.data.setdefault("gain_over_best_baseline", {})[mode] = {"baseline": rival, **gain}
+    # A list has room for most users' own restaurants, so in reorder only their order tells methods apart.
+    measure, name = ("ndcg", "NDCG") if mode == "reorder" else ("recall", "recall")
+    values = {method: own[measure] for method, own in scores.groupby("method")}
+    rival = max(BASELINES, key=lambda method: values[method].mean())
+    gain = metrics.interval(values["default"] - values[rival].to_numpy())
+    report.data.setdefault("gain_over_best_baseline", {})[mode] = {"baseline": rival, "measure": measure, **gain}
     verb = "beats" if gain["low"] > 0 else "loses to" if gain["high"] < 0 else "can't be told apart from"
-    few = len(recalls[rival]) < FEW_CASES
+    few = len(values[rival]) < FEW_CASES
     report.note(
-        f"In {mode}, the default {verb} the best baseline ({rival}): their recalls differ by {_with_interval(gain)}."
+        f"In {mode}, the default {verb} the best baseline ({rival}): {name} differs by {_with_interval(gain)}."
         + " There are too few cases to rely on this." * few,
         warning=few,
     )
