@@ -5,12 +5,15 @@ python pipelines/teach_tagger.py reviews.csv --teacher large_tagger --leave-out 
 
 import argparse
 import json
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from fiducia.aspects.tagger import Tagger
+from fiducia.aspects.workers import usable_cores
 from fiducia.tables.reviews import read_reviews
 from fiducia.text.gloss import gloss
 from fiducia.text.language import is_readable
@@ -29,6 +32,14 @@ def choose(reviews: pd.DataFrame, left_out: pd.DataFrame, count: int) -> list[st
     return list(filter(is_readable, reviews.text.iloc[order[:count]]))
 
 
+def label(teacher: Tagger, text: str) -> str:
+    glossed, mentions = gloss(text), []
+    for start, end, weights in teacher.candidates([glossed.text])[0]:
+        start, end = glossed.source_span(start, end)
+        mentions.append({"start": start, "end": end, "weights": [round(weight, 3) for weight in weights.tolist()]})
+    return json.dumps({"text": text, "mentions": mentions})
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("reviews", type=Path)
@@ -39,14 +50,10 @@ def main() -> None:
     arguments = parser.parse_args()
     left_out = pd.concat(pd.read_json(path, lines=True) for path in arguments.leave_out)
     teacher = Tagger(arguments.teacher)
-    with arguments.out.open("w", encoding="utf-8") as file:
-        for text in choose(read_reviews(arguments.reviews)[0], left_out, arguments.count):
-            glossed = gloss(text)
-            mentions = []
-            for start, end, weights in teacher.candidates([glossed.text])[0]:
-                start, end = glossed.source_span(start, end)
-                mentions.append({"start": start, "end": end, "weights": [round(w, 3) for w in weights.tolist()]})
-            print(json.dumps({"text": text, "mentions": mentions}), file=file, flush=True)
+    texts = choose(read_reviews(arguments.reviews)[0], left_out, arguments.count)
+    with arguments.out.open("w", encoding="utf-8") as file, ThreadPoolExecutor(usable_cores()) as pool:
+        for line in pool.map(partial(label, teacher), texts):
+            print(line, file=file, flush=True)
 
 
 if __name__ == "__main__":

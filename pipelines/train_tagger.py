@@ -17,6 +17,7 @@ from tokenizers import Regex, Tokenizer, models, normalizers
 
 from fiducia.aspects.tagger import Settings
 from fiducia.text.emoticons import emoji_sentiment
+from tagger.contrasts import contrast
 from tagger.examples import join_short, read_examples, swap_dishes, windows_of
 from tagger.export import export
 from tagger.fitting import Recipe, Window, calibrate, fit
@@ -57,6 +58,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--dropout", type=float, default=0.0)
     add("--batch-tokens", type=int, default=1536)
     add("--swap", type=float, default=0.2, help="the share of reviews whose dishes are swapped in each pass")
+    add("--contrasts", type=int, default=1500, help="made-up sentences with opposite verdicts in each pass")
     add("--window", type=int, default=Settings().window)
     add("--margin", type=int, default=Settings().margin)
     add("--checkpoint", type=Path, help="a file to save the network to after each pass, and to start from if it exists")
@@ -73,7 +75,8 @@ def main() -> None:
     rng.shuffle(labelled)
     rng.shuffle(taught)
     held_out = [labelled.pop() for _ in range(int(len(labelled) * CALIBRATION_SHARE))]
-    phrases = sorted({phrase for example in labelled for phrase in example.phrases()})
+    as_often_as_used = [phrase for example in labelled for phrase in example.phrases()]
+    phrases = sorted(set(as_often_as_used))
     if not phrases:
         sys.exit("The labelled reviews hold no mention to learn from.")
 
@@ -81,7 +84,8 @@ def main() -> None:
         size = int(len(taught) * arguments.taught_share)
         share = [taught[at % len(taught)] for at in range(number * size, (number + 1) * size)]
         examples = [swap_dishes(x, phrases, rng) if rng.random() < arguments.swap else x for x in labelled + share]
-        return windows_of(join_short(examples, rng), tokenizer, *settings)
+        contrasts = [contrast(as_often_as_used, rng) for _ in range(arguments.contrasts)]
+        return windows_of([*join_short(examples, rng), *contrasts], tokenizer, *settings)
 
     recipe = Recipe(
         arguments.passes, arguments.rate, arguments.dropout, arguments.frozen_layers, arguments.batch_tokens

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from fiducia.cli import learning, queries
+from fiducia.cli import demo, evaluating, learning, queries, serving
 
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -24,5 +24,15 @@ def fiducia(
     """Where a dish is best, what to order, what goes with it, and where a customer should order next."""
 
 
-for command in (learning.extract, learning.build, queries.where, queries.menu, queries.sides, queries.recommend):
+for command in (
+    demo.demo,
+    learning.extract,
+    learning.build,
+    queries.where,
+    queries.menu,
+    queries.sides,
+    queries.recommend,
+    serving.serve,
+):
     app.command()(command)
+app.add_typer(evaluating.evaluate, name="evaluate")

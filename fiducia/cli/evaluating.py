@@ -67,7 +67,7 @@ def mentions(
     dishes: Annotated[Path | None, Option(help="The parser's dishes, one a line.")] = None,
 ) -> None:
     """The tagger, and the parser with each classifier, against labelled mentions."""
-    from fiducia.evaluation.mentions import evaluate_mentions
+    from fiducia.evaluation.readers import evaluate_mentions
 
     _prepare(out, file)
     evaluate_mentions(file, out, Reading(tagger=tagger), Reading("parser", train=train, dishes=dishes))

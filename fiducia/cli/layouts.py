@@ -43,11 +43,11 @@ def show(drawn: Table) -> None:
     console.print(drawn)
 
 
-def _quote(quote: Row) -> Text:
+def quote_line(quote: Row, signs: tuple[str, str] = ("+ ", "- ")) -> Text:
     words, start, end, colour = quote["text"], quote["start"], quote["end"], _COLOURS[quote["polarity"]]
     notes = ", ".join(filter(None, [quote["date"], quote["translated"] and "translated"]))
     return Text.assemble(
-        ("+ " if quote["polarity"] == "positive" else "- ", colour),
+        (signs[quote["polarity"] == "negative"], colour),
         text(words[:start]),
         text(f"*{words[start:end]}*", f"bold {colour}"),
         text(words[end:]),
@@ -69,7 +69,7 @@ def _evidence(row: Row) -> list[Text]:
             text("thin evidence", "yellow") if row["evidence"] == "thin" else None,
         ),
         lines(
-            *map(_quote, row["quotes"]),
+            *map(quote_line, row["quotes"]),
             _listing("covers", row["dishes"]) if row["dishes"] != [row["dish"]] else None,
             _listing("goes with", row["sides"]),
         ),

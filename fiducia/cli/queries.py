@@ -34,6 +34,8 @@ def present(
     if output.path:
         import pandas as pd
 
+        if "quotes" in columns and output.path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
+            rows = [row | {"quotes": list(map(_in_a_cell, row["quotes"]))} for row in rows]
         _write([pd.DataFrame(rows, columns=columns)], output.path, model)
     elif output.json:
         import json
@@ -43,6 +45,12 @@ def present(
         from fiducia.cli import layouts
 
         layouts.show(layouts.TABLES[layout](rows))
+
+
+def _in_a_cell(quote: dict[str, Any]) -> str:
+    from fiducia.cli.layouts import quote_line
+
+    return quote_line(quote, signs=("Praise: ", "Complaint: ")).plain
 
 
 def _write(chunks: Iterable[Any], path: Path, model: Path) -> None:

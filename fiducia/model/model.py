@@ -78,7 +78,7 @@ class Model:
         if all:
             if user is not None or history is not None:
                 raise FiduciaError("With all=True, leave out the user and the history.")
-            return pd.concat(lists.everyone(*request), ignore_index=True)
+            return lists.everyone_at_once(*request)
         history = None if history is None else count_history(history)
         if unknown := lists.unknown(history):
             warnings.warn(f"Left out of the history, being unknown: {', '.join(unknown)}", stacklevel=2)

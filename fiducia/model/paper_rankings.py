@@ -28,21 +28,22 @@ class PaperRankings:
     def rank(self, cells: np.ndarray, method: str, user: str | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The cells in the method's order, their scores, and which of those are personal.
 
-        The paper's item is one dish, so a family at a restaurant scores as its best member there.
+        The paper's item is one dish, so a family at a restaurant scores as its most judged member there.
         """
         index = self.index
-        members = [(at, dish) for at, cell in enumerate(cells.tolist()) for dish in index.members(cell)]
-        items = pd.DataFrame(members, columns=["at", "dish"])
-        restaurants = [index.catalogue.ids[position] for position in index.restaurant_of[cells[items["at"]]]]
-        items = items.assign(restaurant=restaurants, user=user).astype({"user": "str"})
+        restaurants = [index.catalogue.ids[position] for position in index.restaurant_of[cells]]
+        dishes = [index.members(cell)[0] for cell in cells.tolist()]
+        items = pd.DataFrame({"user": user, "restaurant": restaurants, "dish": dishes}, dtype="str")
         if method not in self._fitted:
             self._fitted[method] = METHODS[method]().fit(self._featured(self.verdicts, method))
         items = items.join(self._fitted[method].predict(self._featured(items, method)))
         if method == "baseline":
-            items["order"] = index.cells["praise"][cells[items["at"]]]
-        best = items.sort_values(["order", "at"], ascending=[False, True]).drop_duplicates("at")
-        personal = ~best["fallback"] & (method != "baseline") & best["user"].isin(self.verdicts["user"].dropna())
-        return cells[best["at"]], best["score"].round(4).to_numpy(), personal.to_numpy()
+            items["order"] = index.cells["praise"][cells]
+        best = items.sort_values("order", ascending=False, kind="stable")
+        personal = (
+            ~best["fallback"] & (method != "baseline") & (user is not None and index.users.find(user) is not None)
+        )
+        return cells[best.index], best["score"].round(4).to_numpy(), personal.to_numpy()
 
     def _featured(self, rows: pd.DataFrame, method: str) -> pd.DataFrame:
         return with_sides(rows, self.evidence) if method == "fm" else rows

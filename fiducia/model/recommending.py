@@ -96,8 +96,18 @@ class Recommendations:
         recommender, allowed = self._recommender(method), filters.mask(self.catalogue)[self._positions]
         liked = pa.array(map(self._best_liked, recommender.restaurants), pa.list_(pa.string()))
         for chunk in _mendable(recommender.recommend_all, n=n, mode=mode, allowed=allowed):
-            dishes = liked.take(chunk["restaurant"].cat.codes.to_numpy())
+            dishes = pa.DictionaryArray.from_arrays(chunk["restaurant"].cat.codes.to_numpy(), liked)
             yield chunk.assign(dishes=pd.arrays.ArrowExtensionArray(dishes))
+
+    def everyone_at_once(self, n: int, mode: str, method: Method, filters: Filters) -> pd.DataFrame:
+        import pandas as pd
+        import pyarrow as pa
+
+        decoded = (
+            chunk.assign(dishes=pd.arrays.ArrowExtensionArray(pa.array(chunk["dishes"]).dictionary_decode()))
+            for chunk in self.everyone(n, mode, method, filters)
+        )
+        return pd.concat(decoded, ignore_index=True)
 
     def knows(self, user: Any) -> bool:
         return self.default.knows(as_id(user))

@@ -71,6 +71,9 @@ def _by_value(cells: pd.Series, spell: Callable[[pd.Series], pa.Array]) -> pa.Ar
     """Spell each distinct value once. Objects may be lists, which can't be compared that way."""
     if cells.dtype == object:
         return spell(cells)
+    if isinstance(cells.dtype, pd.ArrowDtype) and pa.types.is_dictionary(cells.dtype.pyarrow_dtype):
+        coded = pa.array(cells)
+        return spell(pd.Series(coded.dictionary.to_pylist(), dtype=object)).take(coded.indices)
     codes, values = pd.factorize(cells)
     values = values.astype(cells.cat.categories.dtype) if isinstance(cells.dtype, pd.CategoricalDtype) else values
     return spell(pd.Series(values)).take(pa.array(codes, mask=codes < 0))

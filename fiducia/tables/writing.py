@@ -115,7 +115,7 @@ def _arrow(frame: pd.DataFrame) -> pa.Table:
     columns = {}
     for name, cells in frame.items():
         array = pa.array(cells, from_pandas=True)
-        columns[str(name)] = array.cast(array.type.value_type) if pa.types.is_dictionary(array.type) else array
+        columns[str(name)] = array.dictionary_decode() if pa.types.is_dictionary(array.type) else array
     return pa.table(columns)
 
 

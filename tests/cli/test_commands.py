@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from functools import partial
 
 import openpyxl
 import pandas as pd
@@ -45,7 +46,11 @@ def test_json_files_and_python_give_the_same_rows(run, sample_folder, sample_mod
     rows = json.loads(run(command, sample_folder, *subject, "--json").out)
     assert list(rows[0])[: len(first)] == first
     assert rows == getattr(sample_model, command)(subject[-1]).to_dict("records")
-    for name, read in (("o.csv", pd.read_csv), ("o.parquet", pd.read_parquet), ("o.xlsx", pd.read_excel)):
+    for name, read in (
+        ("o.csv", pd.read_csv),
+        ("o.parquet", pd.read_parquet),
+        ("o.xlsx", partial(pd.read_excel, engine="calamine")),
+    ):
         run(command, sample_folder, *subject, "--out", name)
         assert list(read(name)) == list(rows[0])
         assert read(name)["score"].tolist() == pytest.approx([row["score"] for row in rows])
@@ -66,9 +71,13 @@ def test_histories_and_everyone(run, sample_folder, sample_model):
     expected = sample_model.recommend(history={"seventh-minar": 3, "crooked-basil": 1})
     assert [row["restaurant"] for row in json.loads(printed.out)] == expected["restaurant"].tolist()
     assert "popular list" in run("recommend", sample_folder, "--user", "stranger").err
-    run("recommend", sample_folder, "--all", "-n", 2, "--mode", "any", "--out", "all.csv")
+    for name in ("all.csv", "all.parquet", "all.xlsx"):
+        run("recommend", sample_folder, "--all", "-n", 2, "--mode", "any", "--out", name)
     everyone = json.loads(run("recommend", sample_folder, "--all", "-n", 2, "--mode", "any", "--json").out)
     assert len(pd.read_csv("all.csv")) == len(everyone) == 600
+    assert list(map(list, pd.read_parquet("all.parquet")["dishes"])) == [row["dishes"] for row in everyone]
+    for table in (pd.read_csv("all.csv"), pd.read_excel("all.xlsx", engine="calamine")):
+        assert table["dishes"].fillna("").tolist() == ["; ".join(row["dishes"]) for row in everyone]
 
 
 def test_corrected_mentions_build_a_model(run):
