@@ -1,5 +1,6 @@
 """What a model holds, for someone who is looking around: its restaurants, its filters' choices and its dish map."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,7 +22,10 @@ COST_STEPS = (0.25, 0.5, 0.75, 0.9)
 
 
 class Directory:
-    """The open restaurants, the best known first: by orders where the model has them, and then by verdicts."""
+    """The open restaurants, the best known first: by orders where the model has them, and then by verdicts.
+
+    `regular` is a customer with a fuller history than most, to serve as an example.
+    """
 
     def __init__(self, answers: Answers) -> None:
         self.answers, self.catalogue = answers, answers.catalogue
@@ -38,6 +42,7 @@ class Directory:
         self._verdicts: list[int] = verdicts.tolist()
         self._order = np.lexsort((-verdicts.to_numpy(), -orders.to_numpy()))
         self._names = list(map(plain, catalogue.names))
+        self._namesakes = Counter(self._names)
         self.cities = sorted(str(catalogue.cities[at[0]]) for at in catalogue.by_city.values())
         self.cuisines = sorted(catalogue.by_cuisine)
         costs = catalogue.measures["cost"][~np.isnan(catalogue.measures["cost"])]
@@ -46,7 +51,10 @@ class Directory:
     def describe(self, restaurant: str) -> Row:
         position = self.catalogue.positions[restaurant]
         liked = self.answers.index.best_liked(position) if self.answers.has_reviews else []
-        return self.catalogue.describe(position) | {"verdicts": self._verdicts[position], "dishes": liked}
+        # Only its id tells a branch from another of the same name.
+        branch = restaurant if self._namesakes[self._names[position]] > 1 else None
+        known = {"verdicts": self._verdicts[position], "dishes": liked, "branch": branch}
+        return self.catalogue.describe(position) | known
 
     def find(self, restaurant: str) -> Row:
         """From an id or a name."""

@@ -66,7 +66,7 @@ class MenuForm(Form):
 
 class CustomerForm(RestaurantsForm):
     user: schema.Text | None = None
-    history: schema.Labels = []  # noqa: RUF012
+    history: schema.Labels = []
     n: schema.Count = 18
 
 

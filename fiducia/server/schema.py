@@ -18,6 +18,7 @@ LONGEST_TEXT = 200
 
 _OneOrMore = BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
 Text = Annotated[str, Field(max_length=LONGEST_TEXT)]
+Day = Annotated[str, Field(pattern=r"^[0-9]{4}(-[0-9]{2}){0,2}$", examples=["2025-07"])]
 Count = Annotated[int, Field(ge=1, le=MOST_ROWS, description="How many rows.")]
 Labels = Annotated[list[Text], Field(max_length=MOST_LABELS, fail_fast=True), _OneOrMore]
 Ids = Annotated[list[Text], Field(max_length=MOST_IDS, fail_fast=True), _OneOrMore]
@@ -31,20 +32,21 @@ class Asked(BaseModel):
 
 
 class Filtered(Asked):
-    city: Labels | None = Field(None, description="Only in these cities.")
-    cuisine: Labels | None = Field(None, description="Only these cuisines.")
+    city: Labels | None = Field(default=None, description="Only in these cities.")
+    cuisine: Labels | None = Field(default=None, description="Only these cuisines.")
     min_cost: float | None = None
     max_cost: float | None = None
-    near: Text | None = Field(None, description="A latitude and a longitude, as in 17.44,78.35.")
-    within_km: float | None = Field(None, ge=0, description="How near: 5 km unless given.")
-    allow: Ids | None = Field(None, description="Only these restaurants. An empty list allows none.")
-    deny: Ids | None = Field(None, description="Never these restaurants.")
+    near: Text | None = Field(default=None, description="A latitude and a longitude, as in 17.44,78.35.")
+    within_km: float | None = Field(default=None, ge=0, description="How near: 5 km unless given.")
+    allow: Ids | None = Field(default=None, description="Only these restaurants. An empty list allows none.")
+    deny: Ids | None = Field(default=None, description="Never these restaurants.")
 
     def filters(self) -> Filters:
         if self.model_fields_set.isdisjoint(_FILTERS):
             return NO_FILTERS
         given: dict[str, Any] = {name: getattr(self, name) for name in _FILTERS}
-        return Filters(**given | {"near": parse_point(self.near)})
+        given["near"] = parse_point(self.near)
+        return Filters(**given)
 
 
 _FILTERS = frozenset(Filtered.model_fields)
@@ -52,7 +54,7 @@ _FILTERS = frozenset(Filtered.model_fields)
 
 class WhereQuery(Filtered):
     dish: Dish
-    user: Text | None = Field(None, description="Rank for this reviewer.")
+    user: Text | None = Field(default=None, description="Rank for this reviewer.")
     n: Count = 10
     method: Literal["default", "baseline", "user-item", "item-item", "fm"] = "default"
 
@@ -64,13 +66,13 @@ class MenuQuery(Filtered):
 
 class SidesQuery(Filtered):
     dish: Dish
-    restaurant: Text | None = Field(None, description="Only what is liked at this restaurant.")
+    restaurant: Text | None = Field(default=None, description="Only what is liked at this restaurant.")
     n: Count = 5
     method: Literal["pairing", "lda", "louvain"] = "pairing"
 
 
 class DishesQuery(Asked):
-    q: Text = Field("", description="The start of a dish's name, in any spelling.")
+    q: Text = Field(default="", description="The start of a dish's name, in any spelling.")
     n: Count = 10
 
 
@@ -78,11 +80,11 @@ class Recommending(Filtered):
     n: Count = 10
     mode: Literal["discover", "reorder", "any"] = "discover"
     method: Literal["default", "popular", "history", "knn", "mf"] = "default"
-    k: int | None = Field(None, ge=1, le=MOST_NEIGHBOURS, description="knn's neighbours: 5 unless given.")
-    pmin: float | None = Field(None, ge=0, le=1, description="The share of orders that makes a favourite.")
-    since: Text | None = Field(None, description="Learn only from this year, month or day on.")
-    until: Text | None = Field(None, description="Learn only up to the end of this year, month or day.")
-    paper: bool = Field(False, description="Exactly the paper's lists: no filling, areas or new places.")
+    k: int | None = Field(default=None, ge=1, le=MOST_NEIGHBOURS, description="knn's neighbours: 5 unless given.")
+    pmin: float | None = Field(default=None, ge=0, le=1, description="The share of orders that makes a favourite.")
+    since: Day | None = Field(default=None, description="Learn only from this year, month or day on.")
+    until: Day | None = Field(default=None, description="Learn only up to the end of this year, month or day.")
+    paper: bool = Field(default=False, description="Exactly the paper's lists: no filling, areas or new places.")
 
     def chosen_method(self) -> Method:
         method = Method(self.method, self.k, self.pmin, self.since, self.until, self.paper)
@@ -94,7 +96,7 @@ class RecommendQuery(Recommending):
 
 
 class RecommendBody(Recommending):
-    user: Text | None = Field(None, description="A customer in the order log.")
+    user: Text | None = Field(default=None, description="A customer in the order log.")
     history: Annotated[dict[Text, int], Field(max_length=MOST_IDS)] | Ids | None = Field(
         None, description="Restaurants ordered from, or their order counts. It replaces the user's own history."
     )

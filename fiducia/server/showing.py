@@ -36,7 +36,7 @@ _KINDS = {
     "☕": "coffee, tea, chai",
     "🍺": "beer",
     "🍷": "wine",
-    "🍗": "chicken, chicken wings",
+    "🍗": "chicken, chicken wings, chicken 65, tandoori chicken",
     "🥩": "steak",
     "🐟": "fish",
     "🍤": "prawns, shrimp",
@@ -62,7 +62,7 @@ def picture(dish: str) -> str:
     >>> [picture(dish) for dish in ("margherita pizza", "chicken curry", "zzz")]
     ['🍕', '🥘', '🍽️']
     """
-    by_kind = (_PICTURES[name] for name in (head(dish), root(dish)) if name in _PICTURES)
+    by_kind = (_PICTURES[name] for name in (dish, head(dish), root(dish)) if name in _PICTURES)
     return next(by_kind, None) or _COURSES.get(course(dish), "🍽️")
 
 

@@ -43,7 +43,7 @@ function completeDishes(input, list) {
 
   function move(step) {
     const options = [...list.children];
-    chosen = (chosen < 0 && step < 0 ? -1 + options.length : chosen + step + options.length) % options.length;
+    chosen = (Math.max(chosen + step, -1) + options.length) % options.length;
     options.forEach((option, at) => option.setAttribute("aria-selected", at === chosen));
     input.setAttribute("aria-activedescendant", options[chosen].id);
     input.value = options[chosen].dataset.dish;
@@ -76,7 +76,7 @@ function completeDishes(input, list) {
 function highlightLinks(map) {
   function point(target) {
     const dish = target?.closest("a")?.dataset.dish, near = new Set([dish]);
-    for (const line of map.querySelectorAll("line")) {
+    for (const line of map.querySelectorAll("path")) {
       const ends = line.dataset.dishes.split(" ");
       if (line.classList.toggle("near", ends.includes(dish))) ends.forEach((end) => near.add(end));
     }
@@ -88,7 +88,7 @@ function highlightLinks(map) {
   const frame = map.parentElement;
   for (const name of ["pointerover", "focusin"]) frame.addEventListener(name, (event) => point(event.target));
   for (const name of ["pointerleave", "focusout"]) frame.addEventListener(name, () => point(null));
-  frame.scrollLeft = (frame.scrollWidth - frame.clientWidth) / 2;
+  frame.scrollLeft = map.querySelector("circle").cx.baseVal.value - frame.clientWidth / 2;
 }
 
 const search = document.getElementById("dish"), map = document.getElementById("map");
