@@ -132,7 +132,7 @@ def area_anchors(city: np.ndarray, position: np.ndarray, history: np.ndarray, re
     for at, restaurant in enumerate(history):
         placed = city[restaurant] >= 0 or not math.isnan(position[restaurant, 0])
         if placed and (length < MOST_ANCHORS or recent[at] > weights[-1]):
-            length = insert(weights, anchors, length, recent[at], np.int64(restaurant))
+            length = insert(weights, anchors, length, recent[at], int(restaurant))
     around, most = np.zeros(length), 0.0
     for a in range(length):
         for b in range(length):
@@ -232,7 +232,7 @@ def rank_lists(
     mode: int,
     n: int,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The best `n` restaurants of each user: rows of (user, rank, restaurant, reason, its subject), and their scores."""
+    """The best `n` restaurants of each user: rows of (user, rank, restaurant, reason, subject), and their scores."""
     users, size = len(histories.starts) - 1, len(allowed)
     listed, listed_scores, total = np.empty((users * n, 5), np.int64), np.empty(users * n), 0
     sums, reached, candidates = np.zeros(size), np.zeros(size, np.bool_), np.empty(size + 1, np.int64)
@@ -312,7 +312,7 @@ def rank_lists(
 
 
 def seat_newcomer(rules: Rules, new: np.ndarray, scores: np.ndarray, keys: np.ndarray, newcomer: int) -> None:
-    """Put a newcomer ahead of the others in a list. If there are none it takes the last row, unless that is a choice."""
+    """Put a newcomer ahead of the others in a list. With none there it takes the last row, unless that is a choice."""
     size = len(new)
     key, seat = size + rules.place[newcomer], len(keys)
     while seat > 0 and keys[seat - 1] >= size and new[rules.order[keys[seat - 1] - size]]:

@@ -49,7 +49,7 @@ def hidden_cases(orders: pd.DataFrame, pmin: float = PMIN, users: pd.Index | Non
 def algorithm_2(model: Recommender, cases: pd.DataFrame, mode: str = "discover") -> pd.DataFrame:
     """Steps 6 to 11: add to each case whether its list has a `hit`, and the list's `length`.
 
-    Lists are as long as the model makes them, so fit it with `paper=True`. If `cases` has lengths, they are cut to those.
+    Lists are as long as the model makes them, so fit it with `paper=True`. Lengths already in `cases` cut them.
     """
     lengths = cases["length"] if "length" in cases else [len(model.restaurants)] * len(cases)
     lists = [

@@ -82,7 +82,7 @@ class Recommender:
         else:
             scoring = self._scoring
         # Loading the compiled kernel takes far longer than one interpreted call, and a command makes only one.
-        rank_lists = self._compiled() if self._asked else kernel.rank_lists
+        rank_lists: Any = self._compiled() if self._asked else kernel.rank_lists
         self._asked = True
         rows, scores = rank_lists(self.catalogue, *scoring, histories, frozen(signals), *request)
         ids, names, wording = self.restaurants, self._texts["names"].decoded, self._wording

@@ -89,7 +89,9 @@ def _score_period(
 
 def _later_orders(report: Report, orders: pd.DataFrame, n: int, most_users: int, random: np.random.Generator) -> None:
     report.section("Orders placed later")
-    periods, rows, shares = [], [], []
+    periods = []
+    rows: list[tuple] = []
+    shares: list[tuple] = []
     for past, future in metrics.later_periods(orders):
         cases, coverage = _score_period(past, future, n, most_users, random)
         rows, shares = rows + cases, shares + coverage
@@ -159,7 +161,7 @@ def _hidden_favourites(report: Report, orders: pd.DataFrame, most_users: int, ra
     report.section(
         "The paper's measure",
         "Algorithm 2 of Sánchez et al. (2023) hides a restaurant that has over a tenth of a user's orders, and asks "
-        f"whether the list finds it. It sees counts and no dates. These are means over {len(users):,} users; one who has "
+        f"whether the list finds it. It sees counts and no dates. The means are over {len(users):,} users; one with "
         "no such restaurant, or no other, counts as a miss. The other methods get a list as long as knn's, and are "
         "refitted without the hidden orders.",
     )

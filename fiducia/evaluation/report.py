@@ -16,10 +16,11 @@ import orjson
 import pandas as pd
 from jinja2 import Environment, PackageLoader
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 COLOURS = ("#b4432a", "#2a6f97", "#d9a02c", "#4f8a5b", "#7b5ea7", "#8a817c", "#3aa6a0", "#d1709a")
 STYLE = {
-    "axes.prop_cycle": matplotlib.cycler(color=COLOURS),
+    "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": "#b9b2a9",

@@ -3,7 +3,7 @@
 Take the query's restaurants from the rarest to the busiest. A user first met at one of them has none of those before
 it, which already costs their shares. Walk that restaurant's customers outward from the query's share, a block at a
 time, and stop when this cost passes the worst distance kept. Each customer's other shares lie beside them, rounded to
-16 bits, so vector instructions rule out most of a block unseen. Rounded shares only prune: distances are compared
+bytes, so vector instructions rule out most of a block unseen. Rounded shares only prune: distances are compared
 as fractions of integers.
 """
 
@@ -11,22 +11,23 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import register_jitable
 
 from orders_knn.arrays import frozen, starts_of
 from orders_knn.log import Log
 
 SLACK = 1e-9
-BLOCK = 256
-LEVELS = 8190
+BLOCK = 128
+LEVELS = 240
 # The busiest restaurants have a row of the sketch each, and the others share the remaining rows.
-SKETCH_ROWS, UNSHARED_ROWS = 64, 32
+SKETCH_ROWS, UNSHARED_ROWS = 96, 32
 
 
 class Index(NamedTuple):
     """Users' orders, and each restaurant's customers by ascending share.
 
-    `sketch[rows[r], c]` is at least customer c's share at restaurant r, in `LEVELS`; its last row is `shares` itself.
+    `sketch[rows[r], c]` is at least customer c's share at restaurant r, in `LEVELS`; the last row is the share in question.
     """
 
     starts: np.ndarray
@@ -36,7 +37,6 @@ class Index(NamedTuple):
     customer_starts: np.ndarray
     customers: np.ndarray
     customer_totals: np.ndarray
-    shares: np.ndarray
     rows: np.ndarray
     sketch: np.ndarray
 
@@ -60,17 +60,26 @@ def build_index(log: Log) -> Index:
     totals, customers = log.per_user(counts).astype(np.int64), log.per_restaurant()
     rank = np.argsort(-customers, kind="stable").argsort()
     rows = np.where(rank < UNSHARED_ROWS, rank, UNSHARED_ROWS + rank % (SKETCH_ROWS - UNSHARED_ROWS))
-    shares = counts / totals[log.pair_user]
-    levels = (-(-counts * LEVELS // totals[log.pair_user])).astype(np.int16)
-    by_user = np.zeros((SKETCH_ROWS + 1, len(totals)), np.int16)
-    np.maximum.at(by_user.ravel(), rows[restaurants] * len(totals) + log.pair_user, levels)
-    order = np.lexsort((shares, restaurants))
-    users = log.pair_user[order]
+    levels = -(-counts * LEVELS // totals[log.pair_user])
+    by_user = np.zeros((SKETCH_ROWS + 1, len(totals)), np.uint8)
+    np.maximum.at(by_user.ravel(), rows[restaurants] * len(totals) + log.pair_user, levels.astype(np.uint8))
+    shape = len(customers), LEVELS + 1, len(totals)
+    _, levels, users = np.unravel_index(
+        np.sort(np.ravel_multi_index((restaurants, levels, log.pair_user), shape)), shape
+    )
     sketch = by_user.take(users, axis=1)
-    sketch[-1] = levels[order]
+    sketch[-1] = levels
     return frozen(
         Index(
-            starts, restaurants, counts, totals, starts_of(customers), users, totals[users], shares[order], rows, sketch
+            starts,
+            restaurants,
+            counts,
+            totals,
+            starts_of(customers),
+            users.astype(np.int32),
+            totals[users],
+            rows,
+            sketch,
         )
     )
 
@@ -86,7 +95,9 @@ def nearest(index: Index, queries: Queries, k: int) -> np.ndarray:
 @njit(cache=True, nogil=True)
 def _search_all(index: Index, queries: Queries, order: np.ndarray, k: int) -> np.ndarray:
     found = np.full((len(order), k), -1)
-    scratch = np.empty(k, np.int64), np.empty(k, np.int64), np.empty(BLOCK, np.int16)
+    # A block's hopeful entries are marked a byte each, and read back eight to a word.
+    marks = np.zeros(BLOCK, np.uint8)
+    scratch = np.empty(k, np.int64), np.empty(k, np.int64), np.empty(BLOCK, np.int16), marks, marks.view(np.int64)
     for at, query in enumerate(order):
         if at and _same(queries, query, order[at - 1]):
             for place in range(k):
@@ -98,7 +109,7 @@ def _search_all(index: Index, queries: Queries, order: np.ndarray, k: int) -> np
     return found
 
 
-@njit
+@register_jitable(_nrt=False)
 def _same(queries: Queries, a: int, b: int) -> bool:
     starts, restaurants, counts, totals, whole = queries
     if starts[a + 1] - starts[a] != starts[b + 1] - starts[b] or whole[a] != whole[b]:
@@ -114,10 +125,10 @@ def _same(queries: Queries, a: int, b: int) -> bool:
 def _search(
     index: Index, wanted: np.ndarray, counts: np.ndarray, total: int, whole: bool, found: np.ndarray, scratch: tuple
 ) -> None:
-    starts, restaurants, orders, totals, customer_starts, customers, customer_totals, shares, rows, sketch = index
+    starts, restaurants, orders, totals, customer_starts, customers, customer_totals, rows, sketch = index
     size, k = len(wanted), len(found)
     # A kept user's distance is their gap over the product of both totals.
-    gaps, their_totals, bounds = scratch
+    gaps, their_totals, bounds, marks, words = scratch
 
     def orders_of(user: int, restaurant: int) -> int:
         low, high = starts[user], starts[user + 1]
@@ -161,16 +172,17 @@ def _search(
 
     missed, worst, grain = 0.0, np.inf, np.inf
     for stage in range(size):
-        first, end, share = customer_starts[wanted[stage]], customer_starts[wanted[stage] + 1], counts[stage] / total
+        first, end = customer_starts[wanted[stage]], customer_starts[wanted[stage] + 1]
+        own_level, levels = counts[stage] * LEVELS // total, sketch[SKETCH_ROWS]
         up, high = first, end
         while up < high:
             middle = (up + high) >> 1
-            up, high = (middle + 1, high) if shares[middle] < share else (up, middle)
+            up, high = (middle + 1, high) if levels[middle] < own_level else (up, middle)
         down = up
         while up < end or down > first:
-            above = np.inf if up == end else 0.0 if whole else shares[up] - share
-            below = np.inf if down == first else share - shares[down - 1]
-            if missed + min(above, below) > worst:
+            above = np.inf if up == end else 0.0 if whole else max(levels[up] - own_level - 2.0, 0.0)
+            below = np.inf if down == first else float(own_level - levels[down - 1])
+            if missed + min(above, below) / LEVELS > worst:
                 break
             low, high = (up, min(up + BLOCK, end)) if above <= below else (max(down - BLOCK, first), down)
             up, down = max(up, high), min(down, low)
@@ -185,9 +197,15 @@ def _search(
             limit = int(min(worst - missed, 2.0) * LEVELS)
             if least > limit:
                 continue
-            for at in range(high - low):
-                if bounds[at] <= limit:
+            for at in range(BLOCK):
+                marks[at] = bounds[at] <= np.int16(limit)
+            for word in range((high - low + 7) >> 3):
+                marked = words[word]
+                while marked:
+                    at, marked = 8 * word + (trailing_zeros(marked) >> 3), marked & (marked - 1)
                     entry = low + at
+                    if entry >= high or bounds[at] > limit:
+                        continue
                     # Two distances that differ do so by at least one over the three totals. Closer is a tie.
                     tied = (limit + 1 - bounds[at]) * grain * customer_totals[entry] < LEVELS
                     if tied and customers[entry] > found[-1]:
@@ -197,7 +215,7 @@ def _search(
                         grain = float(total) * their_totals[-1]
                         worst = gaps[-1] / grain + SLACK
                         limit = int((worst - missed) * LEVELS)
-        missed += share
+        missed += counts[stage] / total
 
     # Those with none of the restaurants all tie, so the first to miss the list ends the search.
     for user in range(len(totals) if missed <= worst else 0):

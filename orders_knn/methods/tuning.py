@@ -38,7 +38,7 @@ def replays(log: Log, random: np.random.Generator) -> tuple[int, Iterator[tuple[
     cutoffs = cutoffs[cutoffs > days[0]]
 
     def at(cutoff: float) -> tuple[Log, Log]:
-        end = days[min(np.searchsorted(days, cutoff) + int(HORIZON * len(days)), len(days) - 1)]
+        end = days[min(int(np.searchsorted(days, cutoff)) + int(HORIZON * len(days)), len(days) - 1)]
         return log.select(log.day < cutoff), log.select((log.day >= cutoff) & (log.day <= end))
 
     folds = round(2 / HORIZON)

@@ -29,7 +29,7 @@ THREADS = numba.config.NUMBA_NUM_THREADS
 
 
 def made_up_orders(users: int, restaurants: int) -> pd.DataFrame:
-    """A year of about 12 orders a user, at about 5 restaurants drawn from a Zipf law. It has no tastes: time it only."""
+    """A year of about 12 orders a user, at about 5 restaurants drawn from a Zipf law. It is for timing only."""
     random = np.random.default_rng(0)
     user = np.repeat(np.arange(users), 1 + random.negative_binomial(2, 0.3, users))
     weights = 1 / np.arange(1, restaurants + 1)

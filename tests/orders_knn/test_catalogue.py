@@ -88,3 +88,11 @@ def test_a_new_restaurant_appears_by_cuisine_and_area(two_tastes):
 def test_the_paper_ignores_the_restaurants_file(two_tastes):
     plain, told = (fit(two_tastes, file, "knn", paper=True) for file in (None, listed(closed=True, city=IDS)))
     assert told.recommend("user0") == plain.recommend("user0") != []
+
+
+def test_a_dried_up_choice_of_the_neighbours_comes_after_their_others():
+    days = pd.date_range("2024-01", periods=100)
+    rows = [("x", "home", days[-1]), *(("y", name, day) for name in ("home", "open") for day in days)]
+    orders = pd.DataFrame([*rows, *(("y", "gone", day) for day in days[:40])], columns=["user", "restaurant", "time"])
+    for paper, expected in ((False, ["open", "gone"]), (True, ["gone", "open"])):
+        assert [row["restaurant"] for row in fit(orders, method="knn", paper=paper).recommend("x")] == expected

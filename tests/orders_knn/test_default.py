@@ -73,7 +73,7 @@ def test_reasons_are_true(model, two_tastes):
 
 
 def test_a_log_too_small_to_tune_on_keeps_sound_weights(orders_of):
-    orders = orders_of({"ann": {"dosa": 1}, "bo": {"dosa": 1, "idli": 1}, "cy": {"pizza": 1}, "di": {"pizza": 1}})
+    orders = orders_of({"ann": {"dosa": 1}, "bo": {"dosa": 1, "idli": 1}, "cy": {"burger": 1}})
     model = fit(orders, pd.DataFrame({"restaurant": ["dosa"], "name": ["Dosa {Hut}"]}))
     first = model.recommend("ann")[0]
     assert (first["restaurant"], first["reason"]) == ("idli", "Because you ordered from Dosa {Hut}")

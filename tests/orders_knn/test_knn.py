@@ -46,7 +46,7 @@ def check_against_a_scan(orders, histories, k, pmin, every=1):
         assert rows == model.recommend(user, histories[user], n=999)
 
 
-COUNTS = st.integers(1, 3) | st.sampled_from([7, 9000, 9001, 5_000_000, 5_000_001])
+COUNTS = st.integers(1, 3) | st.sampled_from([7, 120, 239, 9001, 5_000_000, 5_000_001])
 HISTORY = st.dictionaries(st.sampled_from("abcdefg"), COUNTS, min_size=1)
 
 
