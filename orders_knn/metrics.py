@@ -133,6 +133,22 @@ def measure(listed: list[str], wanted: set[str], n: int) -> tuple[float, float, 
     return len(hits) / len(wanted), len(hits) / n, float(gains[hits].sum() / gains[: len(wanted)].sum())
 
 
+def recall_after(
+    orders: pd.DataFrame, cutoffs: list[str], months: dict[str, int], n: int = 10, **options: Any
+) -> dict[str, float]:
+    """Mean recall by mode, fitting before each cutoff and looking that mode's `months` ahead. `options` go to `fit`."""
+    time = orders["time"]
+    recalls: dict[str, list[float]] = {mode: [] for mode in months}
+    for cutoff in pd.to_datetime(cutoffs):
+        model = fit(past := orders[time < cutoff], **options)
+        for mode, horizon in months.items():
+            future = orders[(time >= cutoff) & (time < cutoff + pd.DateOffset(months=horizon))]
+            for user, wanted in wanted_later(past, future)[mode].items():
+                listed = [row["restaurant"] for row in model.recommend(user, n=n, mode=mode)]
+                recalls[mode].append(measure(listed, wanted, n)[0])
+    return {mode: float(np.mean(values)) for mode, values in recalls.items()}
+
+
 def interval(values: pd.Series, seed: int = 0) -> dict[str, float]:
     """The mean, and a 95% bootstrap interval that resamples users (the index), since one user's cases go together."""
     users = values.groupby(level=0).agg(["sum", "size"]).to_numpy(float)

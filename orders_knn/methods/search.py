@@ -27,7 +27,8 @@ SKETCH_ROWS, UNSHARED_ROWS = 96, 32
 class Index(NamedTuple):
     """Users' orders, and each restaurant's customers by ascending share.
 
-    `sketch[rows[r], c]` is at least customer c's share at restaurant r, in `LEVELS`; the last row is the share in question.
+    `sketch[rows[r], c]` is at least customer c's share at restaurant r, in `LEVELS`.
+    The last row holds the share by which the customers are sorted.
     """
 
     starts: np.ndarray

@@ -1,7 +1,8 @@
-"""The order recommenders beside implicit's, on the same cores; or the peak memory of building and exporting.
+"""The order recommenders beside implicit's, on the same cores; their peak memory; or their recall on public logs.
 
 python pipelines/benchmarks/orders.py [--users 100000 --restaurants 5000 | --orders FILE.parquet]
 python pipelines/benchmarks/orders.py --memory --users 1000000 --restaurants 50000
+python pipelines/benchmarks/orders.py --recall DATA/orders
 
 Both sides use NUMBA_NUM_THREADS threads, start from the same frame of text ids, and run once before they are timed.
 """
@@ -24,8 +25,16 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 import orders_knn
+from fiducia.evaluation.orders import CONTENDERS
+from fiducia.tables.orders import read_orders
+from orders_knn.metrics import recall_after
 
 THREADS = numba.config.NUMBA_NUM_THREADS
+# Each log's cutoffs, and how many months each mode looks ahead.
+PUBLIC_LOGS = {
+    "torus_187.csv": (["2020-07", "2020-10", "2021-01", "2021-04"], {"discover": 3, "any": 1}),
+    "akeed.csv": (["2020-01", "2020-02"], {"discover": 1, "any": 1}),
+}
 
 
 def made_up_orders(users: int, restaurants: int) -> pd.DataFrame:
@@ -102,6 +111,13 @@ def peak_memory(orders: Path, folder: Path) -> None:
         print(f"{command[0]}: {time.perf_counter() - start:.1f} s, at most {usage.ru_maxrss * 1024 / 1e9:.2f} GB")
 
 
+def recall(folder: Path) -> None:
+    for name, (cutoffs, months) in PUBLIC_LOGS.items():
+        orders = read_orders(folder / name)[0]
+        recalls = {method: recall_after(orders, cutoffs, months, **options) for method, options in CONTENDERS.items()}
+        print(f"recall@10 on {name}", pd.DataFrame(recalls).T.round(3), sep="\n")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--orders", type=Path, help="a Parquet file of user, restaurant and time; else one is made up")
@@ -109,7 +125,11 @@ def main() -> None:
     parser.add_argument("--restaurants", type=int, default=5000)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--memory", action="store_true", help="measure the commands' peak memory instead")
+    parser.add_argument("--recall", type=Path, metavar="FOLDER", help="score the public logs in this folder instead")
     options = parser.parse_args()
+    if options.recall:
+        recall(options.recall)
+        return
     with tempfile.TemporaryDirectory() as folder:
         path = options.orders or Path(folder, "orders.parquet")
         if not options.orders:

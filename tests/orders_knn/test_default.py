@@ -113,14 +113,6 @@ def test_it_is_restored_from_mapped_arrays_with_numpy_alone(model, tmp_path):
 def test_recall_on_public_logs(public_data, name, cutoffs, months, least):
     orders = pd.read_csv(public_data / "orders" / name, dtype={"client": str, "restaurant": str})
     orders = orders.rename(columns={"client": "user", "month": "time", "created_at": "time"})
-    time = orders["time"] = pd.to_datetime(orders["time"])
-    recalls = {"discover": [], "any": []}
-    for cutoff in pd.to_datetime(cutoffs):
-        model = fit(past := orders[time < cutoff])
-        for mode, horizon in (("discover", months), ("any", 1)):
-            future = orders[(time >= cutoff) & (time < cutoff + pd.DateOffset(months=horizon))]
-            for user, wanted in metrics.wanted_later(past, future)[mode].items():
-                listed = [row["restaurant"] for row in model.recommend(user, mode=mode)]
-                recalls[mode].append(metrics.measure(listed, wanted, 10)[0])
-    for mode in least:
-        assert np.mean(recalls[mode]) >= least[mode]
+    orders["time"] = pd.to_datetime(orders["time"])
+    recalls = metrics.recall_after(orders, cutoffs, {"discover": months, "any": 1})
+    assert all(recalls[mode] >= least[mode] for mode in least), recalls
