@@ -44,16 +44,20 @@ class Log:
         restaurant, restaurants = _numbered(orders["restaurant"], listed)
         time = orders["time"].to_numpy("datetime64[s]") if "time" in orders else np.full(len(orders), "NaT", "M8[s]")
         # As an integer, NaT sorts first.
-        seconds, moment = np.unique(time.view(np.int64), return_inverse=True)
-        pairs, pair = np.unique(user * len(restaurants) + restaurant, return_inverse=True)
-        entries, entry = np.unique(pair * len(seconds) + moment, return_inverse=True)
-        pair, moment = np.divmod(entries, len(seconds))
-        user, restaurant = np.divmod(pairs[pair], len(restaurants))
-        times = seconds.view("datetime64[s]")
-        pauses = np.nan_to_num(np.diff(times, prepend=times[0]) / np.timedelta64(1, "D"))
-        day = pauses.clip(max=LONGEST_PAUSE_DAYS).cumsum()[moment]
-        counts = np.bincount(entry, orders["orders"].to_numpy(float) if "orders" in orders else None)
-        return cls(users, restaurants, user, restaurant.astype(np.int32), times[moment], day, counts.astype(np.int64))
+        rows = time.view(np.int64).argsort()
+        time, pair = time[rows], (user * len(restaurants) + restaurant)[rows]
+        pauses = np.diff(time, prepend=time[0]) / np.timedelta64(1, "D")
+        day = np.fmax(pauses, 0, out=pauses).clip(max=LONGEST_PAUSE_DAYS, out=pauses).cumsum(out=pauses)
+        order = _stable_order(pair)
+        pair, seconds = pair[order], time.view(np.int64)[order]
+        firsts = np.flatnonzero(np.append(True, (pair[1:] != pair[:-1]) | (seconds[1:] != seconds[:-1])))
+        if "orders" in orders:
+            counts = np.add.reduceat(orders["orders"].to_numpy(np.int64)[rows[order]], firsts)
+        else:
+            counts = np.diff(firsts, append=len(order))
+        user, restaurant = np.divmod(pair[firsts], len(restaurants))
+        order = order[firsts]
+        return cls(users, restaurants, user, restaurant.astype(np.int32), time[order], day[order], counts)
 
     def recounted(self, orders: np.ndarray) -> "Log":
         """The same numbering with other counts. Entries left with no orders are dropped."""
@@ -131,6 +135,18 @@ class Log:
         np.maximum.at(oldest, self.histories.restaurants, self.age[self.first])
         np.minimum.at(newest, self.histories.restaurants, self.age[self.last])
         return oldest, newest
+
+
+def _stable_order(keys: np.ndarray) -> np.ndarray:
+    """A stable argsort. Where each key has room for its position, sorting plain values is several times as fast."""
+    bits = len(keys).bit_length()
+    if int(keys.max()).bit_length() + bits > 63:
+        return keys.argsort(kind="stable")
+    packed = keys << bits
+    packed |= np.arange(len(keys))
+    packed.sort()
+    packed &= (1 << bits) - 1
+    return packed
 
 
 def _numbered(ids: pd.Series, more: pd.Series | None = None) -> tuple[np.ndarray, pd.Index]:

@@ -161,7 +161,7 @@ def add_table(report: Report, number: int, table: pd.DataFrame) -> str:
         verdict += f" The {figures.AXIS_NAMES[measure]} is off by up to {gap:.2f}, at {option} = {values}."
     report.section(f"Table {number}: {TITLES[number]}")
     report.note(verdict, warning=len(missed) > 0)
-    cells = [f"{row.ours:.2f} ({row.published:.2f}){'' if row.matches else ' ✗'}" for row in table.itertuples()]
+    cells = [f"{row.ours:.2f} ({row.published:.2f}){'' if row.matches else '✗'}" for row in table.itertuples()]
     laid_out = table.assign(cell=cells).pivot(index=["measure", "year"], columns=option, values="cell")
     report.table(laid_out.reset_index(), f"By {option}. Published values are in brackets; ✗ marks a mismatch.")
     report.data[f"table_{number}"] = table.to_dict("records")
