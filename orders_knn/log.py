@@ -1,5 +1,6 @@
 """An order log as numbered, sorted arrays, so that nothing depends on the order of the input's rows."""
 
+import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -73,6 +74,8 @@ class Log:
         if since is None and until is None:
             return self
         try:
+            if not all(re.fullmatch(r"\d{4}(-\d\d){0,2}", str(end)) for end in (since, until) if end):
+                raise ValueError
             start, end = np.datetime64(str(since or "0001")), np.datetime64(str(until or "9999")) + 1
         except ValueError:
             raise OrdersError("Write the time window's ends like 2020, 2020-07 or 2020-07-31.") from None

@@ -1,7 +1,8 @@
 """From the tagger's probabilities for each token to mentions with a polarity."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from tokenizers import Encoding
@@ -25,8 +26,9 @@ def find_spans(text: str, encoding: Encoding, tags: np.ndarray, polarities: np.n
         return []
     outside, begin, inside = tags.T.tolist()
     groups: list[list[tuple[int, int]]] = []
-    for word in dict.fromkeys(map(encoding.token_to_word, likely)):
-        first, last = encoding.word_to_tokens(word)
+    word_of, offsets = cast(list[int], encoding.word_ids), encoding.offsets
+    for word in dict.fromkeys(word_of[token] for token in likely):
+        first, last = bisect_left(word_of, word), bisect_right(word_of, word)
         if sum(outside[first:last]) / (last - first) >= 1 - IN_DISH:
             continue
         if groups and groups[-1][-1][1] == first and inside[first] > begin[first]:
@@ -35,7 +37,7 @@ def find_spans(text: str, encoding: Encoding, tags: np.ndarray, polarities: np.n
             groups.append([(first, last)])
     spans = []
     for words in groups:
-        places = [(encoding.token_to_chars(first)[0], encoding.token_to_chars(last - 1)[1]) for first, last in words]
+        places = [(offsets[first][0], offsets[last - 1][1]) for first, last in words]
         if worded := [(start, end) for start, end in places if text[start : start + 1].isalnum()]:
             weights = polarities[words[0][0] : words[-1][1]].sum(axis=0)
             spans.append(Candidate(worded[0][0], worded[-1][1], weights / weights.sum()))

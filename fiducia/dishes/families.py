@@ -5,11 +5,13 @@ from functools import lru_cache
 
 from fiducia.dishes.lexicon import Kind, kinds
 
-# Not dishes, though reviews use them as if they were.
-VAGUE = frozenset(
-    {"masala", "gravy", "sauce", "combo", "platter", "special", "starter", "veg", "non veg", "meat", "cheese", "water"}
-    | {"crust", "fry", "roast", "bowl", "65", "dessert", "drink", "food", "seafood", "cocktail", "mocktail", "meal"}
-    | {"butter", "cream", "onion", "slice", "plate", "dish", "sweet", "appetizer", "buffet", "side", "mayo", "dum"}
+# A name made only of these is no dish, though reviews use it as if it were.
+_VAGUE_WORDS = frozenset(
+    """masala gravy sauce combo combination platter plate sampler special starter appetizer app veg non meat cheese
+    water crust fry roast bowl 65 dessert drink food seafood cocktail mocktail meal butter cream onion slice dish sweet
+    buffet side mayo dum hot cold spicy fried grilled baked steamed stuffed crispy fresh homemade plain regular mixed
+    thin deep soft red white green ice italian thai chinese mexican indian north south hyderabadi chicago style
+    signature classic breakfast lunch dinner house chef garlic pepper draft brew item and the of double grill""".split()
 )
 # Ways to cook a main ingredient, which stays the star of the dish.
 _COOKED = ("curry", "starter", "ingredient")
@@ -72,7 +74,19 @@ def families(dish: str) -> tuple[str, ...]:
     if kinds().get(kind, _UNLISTED).course in _COOKED and kind not in _WRAPPERS:
         stars = (word for word in _TRIMMINGS.sub("", dish).split() if is_ingredient(word))
         names += [name for star in stars for name in _lineage(star)]
-    return tuple(name for name in dict.fromkeys(names) if name != dish and name not in VAGUE)
+    return tuple(name for name in dict.fromkeys(names) if name != dish and not is_vague(name))
+
+
+@lru_cache(maxsize=200_000)
+def is_vague(name: str) -> bool:
+    """Whether a name is too general to rank or recommend.
+
+    >>> [is_vague(name) for name in ("masala", "non veg platter", "masala dosa", "ice cream")]
+    [True, True, False, False]
+    """
+    if len(name) < 3:
+        return name.isascii()
+    return _VAGUE_WORDS.issuperset(name.split()) and not any(" " in kind for kind in _kinds_in(name))
 
 
 def is_ingredient(name: str) -> bool:

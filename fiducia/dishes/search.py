@@ -9,8 +9,11 @@ from fiducia.dishes.spelling import spell
 
 def nearest(query: str, names: Sequence[str], n: int = 5) -> list[int]:
     """The positions of the names most like `query`. Ties go to the earlier."""
-    found = process.extract(query, names, scorer=fuzz.WRatio, processor=utils.default_process, limit=n)
-    return [position for _, _, position in found]
+    # WRatio finds a name inside a longer one, but alone it favours the very shortest.
+    parts, whole = (
+        process.cdist([query], names, scorer=s, processor=utils.default_process)[0] for s in (fuzz.WRatio, fuzz.ratio)
+    )
+    return (-parts - whole).argsort(kind="stable")[:n].tolist()
 
 
 def complete(typed: str, names: Sequence[str], n: int) -> list[int]:

@@ -67,7 +67,9 @@ def spell_word(word: str) -> str:
     mended = next(filter(_listed, forms), None)
     if not mended and len(word) > 3 and word.isalpha():
         by_sound = filter(None, (_by_sound().get(sound(form)) for form in forms))
-        mended = next(by_sound, None) or next(filter(None, map(_nearest, forms)), None) or _split(word)
+        mended = next(by_sound, None) or next(
+            filter(None, (mend(form) for mend in (_nearest, _split) for form in forms)), None
+        )
     word = mended or re.sub(r"(?<=\w\w[^siu])s$", "", word)
     return spellings().get(word, word)
 

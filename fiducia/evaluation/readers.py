@@ -32,7 +32,7 @@ def evaluate_mentions(source: Any, out: Path, tagger: Reading, parser: Reading) 
         "Name F1 is the B-cubed F1 of the grouping by dish name.",
         "The classifiers learned from the separate labels that you gave."
         if parser.train is not None
-        else "The classifiers learned from stars, and each half of the reviews was read by one that saw the other half.",
+        else "The classifiers learned from stars. Each half of the reviews was read by one that saw the other half.",
     )
     report.table(scores, key="readers")
     scored = scores.dropna(subset="verdict_f1")[::-1]
@@ -46,7 +46,7 @@ def compare_readers(reviews: pd.DataFrame, labelled: pd.DataFrame, tagger: Readi
 
     Without that they learn from stars, and each half of the reviews is read by a classifier that saw only the other.
     """
-    rows = []
+    rows: list[dict[str, Any]] = []
     readings = {"tagger": tagger} | {f"parser + {name}": replace(parser, sentiment=name) for name in CLASSIFIERS}
     for name, reading in readings.items():
         try:

@@ -110,9 +110,9 @@ def _recommenders(report: Report, reviews: pd.DataFrame, mentions: pd.DataFrame,
         _bars(report, f"{caption}: RMSE for all users; lower is better.", table[table["users"] == "all"], "rmse")
     report.section(
         "Ranking restaurants",
-        f"For each dish with {FEWEST_LATER_VERDICTS} or more later verdicts at restaurants already known for it: the AUC "
-        "with which earlier scores tell later praise from later complaint, averaged by count. Chance is 0.5. Personal "
-        "offsets are left out, since they reorder nothing.",
+        f"For each dish with {FEWEST_LATER_VERDICTS} or more later verdicts at restaurants already known for it: "
+        "the AUC with which earlier scores tell later praise from later complaint, averaged by count. Chance is 0.5. "
+        "Personal offsets are left out, since they reorder nothing.",
     )
     if "time" in studies and len(ranking := studies["time"].ranking()):
         report.table(ranking, key="ranking")

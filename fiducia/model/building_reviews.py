@@ -82,4 +82,5 @@ def store_answers(
     verdicts = find_verdicts(mentions.sort_values(["telling", "start"], kind="stable"), reviews)
     draft.add_table("verdicts", verdicts[VERDICT_COLUMNS])
     draft.add_arrays("dishes", index_dishes(Ranker().fit(verdicts, reviews, pairs), verdicts, restaurants))
-    return f"{len(verdicts):,} verdicts on {verdicts['dish'].nunique():,} dishes at {verdicts['restaurant'].nunique():,} restaurants"
+    dishes, places = verdicts[["dish", "restaurant"]].nunique()
+    return f"{len(verdicts):,} verdicts on {dishes:,} dishes at {places:,} restaurants"

@@ -20,8 +20,7 @@ from fiducia.model.recommending import RECOMMEND_COLUMNS, History, Method, count
 from fiducia.model.sides import SIDES_COLUMNS
 from fiducia.tables.lists import as_id
 from fiducia.tables.options import ReadOptions
-
-Source = str | Path | pd.DataFrame
+from fiducia.tables.table import Source
 
 
 class Model:

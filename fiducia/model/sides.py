@@ -42,7 +42,7 @@ class Sides:
             if praise > complaints or not (judged or (local and self.index) or not allowed.any()):
                 score = round(strength * (praise + 1) / (praise + complaints + 2), 4)
                 rows.append((-score, side, together, praise, complaints))
-        best = {}
+        best: dict[str, tuple] = {}
         for loss, side, *counts in sorted(rows):
             best.setdefault(root(side), (side, -loss, method, dish, *counts))
         return [dict(zip(SIDES_COLUMNS, (rank, *row), strict=True)) for rank, row in enumerate(best.values(), 1)][:n]

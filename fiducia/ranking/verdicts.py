@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from fiducia.dishes.families import VAGUE
+from fiducia.dishes.families import is_vague
 
 SIGNS = {"positive": 1, "mixed": 0, "negative": -1}
 
@@ -29,7 +29,7 @@ def find_verdicts(mentions: pd.DataFrame, reviews: pd.DataFrame) -> pd.DataFrame
     The result has `review_id, user, restaurant, dish, verdict, polarity, stars, time`, and any further columns of the
     mentions. A user's later verdict replaces the earlier; within a review, the last mention in `mentions` stands.
     """
-    opinions = mentions[mentions["polarity"].isin(SIGNS) & ~mentions["dish"].isin(VAGUE)]
+    opinions = mentions[mentions["polarity"].isin(SIGNS) & ~mentions["dish"].map(is_vague).astype(bool)]
     opinions = opinions.drop(columns=["user", "restaurant"], errors="ignore").rename(columns={"score": "verdict"})
     signs = opinions["polarity"].map(SIGNS).astype(float)
     # A polarity corrected by hand outranks a score that was left as it was.

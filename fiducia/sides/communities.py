@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from fiducia.dishes.families import VAGUE, families
+from fiducia.dishes.families import families, is_vague
 from fiducia.sides.islands import islands
 from fiducia.sides.pairing import incidence
 
@@ -24,7 +24,7 @@ class Communities:
         self.size, self.seed = size, seed
 
     def fit(self, groups: pd.DataFrame) -> Self:
-        named, dishes = incidence(groups[~groups["dish"].isin(VAGUE)])
+        named, dishes = incidence(groups[~groups["dish"].map(is_vague).astype(bool)])
         counts = named.sum(axis=0).astype(int)
         common = np.sort(np.argsort(-counts, kind="stable")[: self.size])
         self.graph = nx.from_scipy_sparse_array(sparse.triu(named[:, common].T @ named[:, common], k=1).tocsr())

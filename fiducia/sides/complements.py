@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from fiducia.dishes.families import VAGUE, course, diet, families, root
+from fiducia.dishes.families import course, diet, families, is_vague, root
 
 _WITH_A_MAIN = {"condiment": 1.0, "side": 1.0, "starter": 0.7, "soup": 0.6, "dessert": 0.45, "drink": 0.45}
 _WITH_A_STAPLE = {"curry": 1.0, "ingredient": 0.6, "condiment": 0.8, "starter": 0.6, "side": 0.4, "drink": 0.3}
@@ -36,7 +36,7 @@ def fit_as_side(dish: str, side: str) -> float:
     """
     dish_course, dish_diet, dish_root = _traits(dish)
     side_course, side_diet, side_root = _traits(side)
-    if side in VAGUE or side_root == dish_root or dish in families(side) or side in families(dish):
+    if is_vague(side) or side_root == dish_root or dish in families(side) or side in families(dish):
         return 0.0
     # A name that doesn't say, such as "momo", may be meat.
     if dish_diet == "veg" and side_diet != "veg":

@@ -104,7 +104,7 @@ def _write_json_lines(frames: Iterator[pd.DataFrame], file: IO[bytes]) -> None:
         file.write(_objects(frame, "", "\n"))
 
 
-def write_json(frames: Iterator[pd.DataFrame], file: IO[bytes]) -> None:
+def write_json(frames: Iterable[pd.DataFrame], file: IO[bytes]) -> None:
     file.write(b"[")
     for at, frame in enumerate(filter(len, frames)):
         file.write(_objects(frame, ",\n", "")[0 if at else 1 :])

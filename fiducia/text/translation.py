@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from threading import Thread
-from typing import Literal
 from urllib.parse import quote_plus
 
 import pandas as pd
@@ -47,7 +46,7 @@ def needs_translation(text: str) -> bool:
 
 def translate(
     reviews: pd.DataFrame,
-    translator: Literal["offline", "google"] | Translator = "offline",
+    translator: str | Translator = "offline",
     cache: Path | None = None,
     *,
     timeout: float = 20.0,
@@ -76,7 +75,7 @@ def translate(
         english: dict[str, str | None] = {text: gloss(text).text for text in needed if is_readable(text)}
     else:
         with ExitStack() as stack:
-            function = stack.enter_context(closing(GoogleTranslator(timeout))) if translator == "google" else translator
+            function = translator if callable(translator) else stack.enter_context(closing(GoogleTranslator(timeout)))
             store = stack.enter_context(closing(_open_cache(cache)))
             service = _Service(function, store, timeout, retries, pause)
             english = {text: service.translate(text) for text in needed}

@@ -135,7 +135,7 @@ def main() -> None:
     features = [
         f for f in FEATURES if arguments.only in f.name or f.name.startswith("`build`") or f.name == "`extract`"
     ]
-    columns = []
+    columns: list[list[list[str]]] = []
     for size in arguments.sizes:
         with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
             run(sys.executable, INPUTS, size, scratch)

@@ -25,7 +25,8 @@ import sys, time, pandas, torch, transformers
 name = "FacebookAI/roberta-base"
 tokenizer, model = transformers.AutoTokenizer.from_pretrained(name), transformers.AutoModel.from_pretrained(name)
 texts = sorted(pandas.read_parquet(sys.argv[1])["text"], key=len)[25::50]
-batches = [tokenizer(texts[at:at + 8], padding=True, truncation=True, return_tensors="pt") for at in range(0, len(texts), 8)]
+groups = [texts[at : at + 8] for at in range(0, len(texts), 8)]
+batches = [tokenizer(group, padding=True, truncation=True, return_tensors="pt") for group in groups]
 with torch.inference_mode():
     started = time.perf_counter()
     for batch in batches: model(**batch)
@@ -57,12 +58,10 @@ def beside_peers(reviews: Path, scratch: Path, rounds: int) -> float:
         theirs.append(run(sys.executable, "-c", SPACY, scratch / "all.parquet", cores, OMP_NUM_THREADS="1").seconds)
     extract, spacy = median(ours), median(theirs)
     roberta = float(run(sys.executable, "-c", ROBERTA, scratch / "all.parquet").output)
-    print(
-        f"extract: {extract:.1f} s for {tokens:,} tokens on {cores} cores, {tokens / extract / cores:,.0f} a second a core"
-    )
+    print(f"extract: {extract:.1f} s for {tokens:,} tokens on {cores} cores, {tokens / extract / cores:,.0f}/s a core")
     print(f"spaCy: {spacy:.1f} s ({spacy / extract:.2f} x); roberta-base: {roberta:.0f} s ({roberta / extract:.0f} x)")
     run(*FIDUCIA, "build", "--reviews", reviews, "--mentions", scratch / "mentions.parquet", "--out", scratch / "small")
-    commands = [[*FIDUCIA, "where", scratch / "small", "biriyani"], [sys.executable, "-c", "import pandas"]]
+    commands: list[list] = [[*FIDUCIA, "where", scratch / "small", "biriyani"], [sys.executable, "-c", "import pandas"]]
     where, pandas = (median(run(*command).seconds for _ in range(9)) for command in commands)
     print(f"where: {where:.2f} s; import pandas: {pandas:.2f} s")
     return tokens / extract
@@ -73,9 +72,7 @@ def growth(reviews: Path, scratch: Path, model: Path, small_rate: float) -> None
     first = run(*FIDUCIA, "build", "--reviews", scratch / "most.parquet", "--out", model)
     more = run(*FIDUCIA, "build", "--reviews", reviews, "--out", model)
     rate = tokens / 1.01 / first.seconds
-    print(
-        f"large build: {first.seconds:.0f} s, {first.megabytes:,.0f} MB, {rate / small_rate:.0%} of extract's token rate"
-    )
+    print(f"large build: {first.seconds:.0f} s, {first.megabytes:,.0f} MB, {rate / small_rate:.0%} of the token rate")
     print(f"1% more: {more.seconds:.1f} s ({more.seconds / first.seconds:.1%}), {more.megabytes:,.0f} MB")
 
 

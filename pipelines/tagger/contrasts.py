@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from tagger.examples import Example, from_markup
 
 QUALITIES = {
-    "+": "good|great|very good|lovely|delicious|superb|excellent|tasty|amazing|fresh|perfect|wonderful|divine|nice|yummy|"
-    "awesome|juicy|spot on|to die for|full of flavour|really nice|cooked perfectly|fantastic|the highlight|heavenly|"
+    "+": "good|great|very good|lovely|delicious|superb|excellent|tasty|amazing|fresh|perfect|wonderful|divine|nice|"
+    "yummy|awesome|juicy|spot on|to die for|full of flavour|really nice|cooked perfectly|fantastic|the highlight|"
+    "heavenly|"
     "hot and crisp|not greasy at all|outstanding|brilliant|gorgeous|soft and fluffy|worth every penny|top notch|tender",
     "-": "bad|awful|soggy|stale|cold|dry|bland|burnt|terrible|greasy|too salty|undercooked|not good|tasteless|rubbery|"
     "horrible|watery|overpriced|a letdown|inedible|pathetic|not fresh|disappointing|mushy|way too sweet|overcooked|"

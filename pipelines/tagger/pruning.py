@@ -17,7 +17,7 @@ def prune(network: Network, windows: list[Window], keep: float) -> Network:
     head_use, unit_use = torch.zeros(shape.layers, shape.heads), torch.zeros(shape.layers, shape.inner)
     for batch in batches(windows, 512, random.Random(0))[:MEASURED_BATCHES]:
         network.zero_grad()
-        sum(loss_of(network, batch, "cpu")).backward()
+        torch.add(*loss_of(network, batch, "cpu")).backward()
         with torch.no_grad():
             for number, layer in enumerate(network.layers):
                 merge, shrink = layer.merge.weight, layer.shrink.weight
