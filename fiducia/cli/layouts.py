@@ -61,12 +61,14 @@ def _listing(label: str, names: list[str]) -> Text | None:
 
 
 def _evidence(row: Row) -> list[Text]:
+    thin = row["evidence"] == "thin"
     votes = [(row["praise"], "praise", "green"), (row["mixed"], "mixed", ""), (row["complaints"], "complain", "red")]
     return [
         lines(text(f"{row['score']:+.2f}", "bold"), text(f"±{row['margin']:.2f}", "dim")),
         lines(
             *(text(f"{count} {label}", style) for count, label, style in votes if count),
-            text("thin evidence", "yellow") if row["evidence"] == "thin" else None,
+            text("thin evidence", "yellow") if thin else None,
+            text("(a burst)", "yellow") if thin and row["praise"] >= 3 else None,
         ),
         lines(
             *map(quote_line, row["quotes"]),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
-from fiducia.dishes.families import course, head, is_ingredient
+from fiducia.dishes.families import course, head, is_ingredient, root
 from fiducia.dishes.lexicon import kinds, known_dishes
 from fiducia.dishes.spelling import spell
 
@@ -68,6 +68,8 @@ def _shortens(name: str, full: str) -> bool:
 
 def _full_name(name: str, earlier: Sequence[str]) -> str:
     """A short repeat takes the full name, unless it could stand for several dishes."""
+    if name == "pie" and any(root(dish) == "pizza" for dish in earlier):
+        name = "pizza"
     if name in earlier:
         return name
     stem = {"french fries": "fries", "chicken wings": "wings"}.get(name, name)

@@ -16,6 +16,9 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 _SEPARATORS = re.compile(r"[^\w\u0900-\u0963]+|_")
 _SOUNDS = [("ee", "i"), ("oo", "u"), ("ck", "k"), ("ph", "f"), ("w", "v"), ("z", "j"), ("y", "i"), ("q", "k")]
 _SILENT = re.compile(r"(?<=[bdgjkt])h|(.)(?=\1)")
+_LOOSE_ENDS = re.compile(r"^(?:(?:and|with|the|an?) )+|(?: (?:and|with|in|of|the|s))+$")
+# These are plural by habit, except before another word: "beans", but "bean sprouts".
+_PLURAL_MODIFIER = re.compile(r"\b(bean|ring|rib|tender|prawn|noodle|wing|stick|chip|ball)s(?= (?!and |with |in |on ))")
 _PORTION = re.compile(
     r"\([^()]*\)|\[[^][]*\]|\b(?:small|medium|large|regular|[\d.]{1,6} ?(?:ml|l|ltr|oz|g|gm|pcs?|pieces?|inch))\b",
     re.IGNORECASE,
@@ -87,6 +90,7 @@ def spell(phrase: str) -> str:
         return whole
     words = " ".join(map(spell_word, _respell_phrases(typed))).split()
     name = " ".join(_respell_phrases(words))
+    name = _PLURAL_MODIFIER.sub(r"\1", _LOOSE_ENDS.sub("", name))
     return spellings().get("=" + name, name)
 
 

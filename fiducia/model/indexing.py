@@ -11,6 +11,7 @@ from fiducia.ranking.ranker import REAL_EVIDENCE, Ranker
 
 QUOTES = 3
 SIDES = 3
+BARE_MENU = 3
 
 
 def index_dishes(ranker: Ranker, verdicts: pd.DataFrame, restaurants: pd.Index) -> Arrays:
@@ -59,6 +60,9 @@ def _menu_order(cells: pd.DataFrame, members: pd.DataFrame) -> pd.DataFrame:
     # A family earns a line if reviewers use its name, or if it says more than its members' own lines do.
     adds = (named >= 0.25 * total) | ((largest < REAL_EVIDENCE) & ~cells["thin"])
     lines = cells[(cells["advice"] >= 0) & adds & ~cells["dish"].map(is_ingredient).astype(bool)]
+    # One person's word earns a line only on a menu that would otherwise be bare.
+    alone = lines["praise"] + lines["mixed"] + lines["complaints"] == 1
+    lines = lines[~alone | ((~alone).groupby(lines["restaurant"]).transform("sum") < BARE_MENU)]
     sure = np.where(lines["advice"] == ADVICE.index("skip"), -lines["score"], lines["score"]) - lines["margin"]
     return lines.assign(sure=sure).sort_values(["advice", "sure"], ascending=[True, False], kind="stable")
 

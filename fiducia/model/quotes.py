@@ -1,13 +1,16 @@
 """Short quotes that show why a dish was praised or criticised."""
 
 import re
+from bisect import bisect_left, bisect_right
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
 LONGEST = 150
 SHORTEST = 45
-_BREAK = re.compile(r"[.!?।]+(?=\s)|(?<=[a-z]{2})[.!?]+(?=[A-Za-z]{2})|[\r\n]+")
+# A line break, or a stop before a space or between two words: not the point in "4.5" or "a.m".
+_BREAK = re.compile(r"[.!?।\r\n]+(?:(?<=[\r\n])|(?=\s)|(?<=[a-z]{2}.)(?=[A-Za-z]{2}))")
 _SPACE = re.compile(r"\s+")
 _CUES = {
     "positive": re.compile(
@@ -21,19 +24,26 @@ _CUES = {
 }
 
 
+@lru_cache(maxsize=1)
+def _sentence_edges(text: str) -> list[int]:
+    return [0, *(found.end() for found in _BREAK.finditer(text)), len(text)]
+
+
+def _on_one_line(text: str) -> str:
+    return text if text.isprintable() and "  " not in text else _SPACE.sub(" ", text)
+
+
 def cut(text: str, start: int, end: int) -> tuple[str, int, int]:
     """The sentence around a span, with the next if that is short, and where the span is in it.
 
     >>> cut("We came at noon. Ordered the haleem. It was stone cold.", 29, 35)
     ('Ordered the haleem. It was stone cold.', 12, 18)
     """
-    floor = max(start - LONGEST, 0)
-    left = max(
-        (found.end() for found in _BREAK.finditer(text, floor, start + 2) if found.end() <= start), default=floor
-    )
-    stops = (found.end() for found in _BREAK.finditer(text, end, end + LONGEST + 1))
-    right = next((stop for stop in stops if stop - left >= SHORTEST), min(len(text), end + LONGEST + 1))
-    before, after = _SPACE.sub(" ", text[left:start]).lstrip(), _SPACE.sub(" ", text[end:right]).rstrip()
+    edges = _sentence_edges(text)
+    left = edges[bisect_right(edges, start) - 1]
+    right = edges[min(bisect_left(edges, max(end, left + SHORTEST)), len(edges) - 1)]
+    before = _on_one_line(text[max(left, start - 2 * LONGEST) : start]).lstrip()
+    after = _on_one_line(text[end : min(right, end + 2 * LONGEST)]).rstrip()
     room = max(LONGEST - (end - start), 20)
     kept = min(len(before), max(room // 3, room - len(after)))
     if kept < len(before):

@@ -1,33 +1,30 @@
 """What the reviews so far say of each restaurant, dish and user: the default ranker's features.
 
-A cell is a name (a dish or a family) at a restaurant. Every feature is a shrunken mean that is 0 with no evidence.
+A cell is a name (a dish or a family) at a restaurant. Means are shrunk towards 0, which stands for no evidence.
 """
 
 import numpy as np
 import pandas as pd
 
 from fiducia.dishes.families import families
+from fiducia.ranking.peers import peer_means
 from fiducia.ranking.verdicts import SIGNS, latest, voters
 from fiducia.ranking.weights import ages, decay, trust
 from fiducia.sides.pairing import coverage
 
-HALF_LIFE_DAYS = 730.0
+HALF_LIFE_DAYS = 1095.0
 RECENT_HALF_LIFE_DAYS = 150.0
 # How many verdicts or ratings it takes to move a mean halfway from its prior.
-CELL_PRIOR = 8.0
+CELL_PRIOR = 12.0
 DISH_PRIOR = 15.0
 RESTAURANT_PRIOR = 10.0
-STARS_PRIOR = 5.0
+STARS_PRIOR = 3.0
 USER_PRIOR = 4.0
 
 
 def shrunk(codes: np.ndarray, values: np.ndarray, weights: np.ndarray, prior: float, size: int) -> np.ndarray:
     """Each code's weighted mean, drawn towards 0. One more 0 follows, so that code -1 means "unknown"."""
     return np.bincount(codes, weights * values, size + 1) / (np.bincount(codes, weights, size + 1) + prior)
-
-
-def centred(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    return values - np.average(values, weights=weights) if weights.sum() > 0 else values
 
 
 class Evidence:
@@ -42,6 +39,7 @@ class Evidence:
         self._weigh_stars(latest(reviews.dropna(subset="stars"), "restaurant"))
         self._weigh_verdicts(verdicts)
         self._weigh_sides(pairs)
+        self._weigh_company(verdicts, reviews)
 
     def _weigh_stars(self, rated: pd.DataFrame) -> None:
         restaurant, user, days = self.restaurants.get_indexer(rated["restaurant"]), voters(rated), self._ages(rated)
@@ -51,7 +49,8 @@ class Evidence:
         stars = rated["stars"].to_numpy() / 2
         self.mean_stars = np.average(stars, weights=weights) if len(stars) else 0.0
         stars = stars - self.mean_stars
-        surprise = stars - shrunk(restaurant, stars, weights, STARS_PRIOR, size)[restaurant]
+        self.plain_stars = shrunk(restaurant, stars, weights, STARS_PRIOR, size)
+        surprise = stars - self.plain_stars[restaurant]
         generosity = shrunk(user, surprise, np.ones(len(user)), USER_PRIOR, len(rated))[user]
         self.stars = shrunk(restaurant, stars - generosity, weights, STARS_PRIOR, size)
         recent = trusted * decay(days, RECENT_HALF_LIFE_DAYS)
@@ -124,6 +123,16 @@ class Evidence:
         offers["appeal"] = strength * (praise - complaints) / (praise + complaints + 2)
         self.sides = offers.sort_values(["cell", "appeal", "side"], ascending=[True, False, True])
 
+    def _weigh_company(self, verdicts: pd.DataFrame, reviews: pd.DataFrame) -> None:
+        """The stars of restaurants with a like menu and with the same reviewers, and how long each has been known."""
+        dishes = pd.factorize(verdicts["dish"], sort=True)[0]
+        self.menu_peers = peer_means(self.restaurants.get_indexer(verdicts["restaurant"]), dishes, self.stars, 4)
+        restaurant = self.restaurants.get_indexer(reviews["restaurant"])
+        self.audience_peers = peer_means(restaurant, voters(reviews), self.stars, 2)
+        days = np.zeros(len(self.stars))
+        np.maximum.at(days, restaurant, self._ages(reviews))
+        self.age = np.log1p(days / 365) / 3
+
     def _keys(self, name: np.ndarray, restaurant: np.ndarray) -> np.ndarray:
         return name.astype(np.int64) * len(self.restaurants) + restaurant
 
@@ -148,9 +157,12 @@ class Evidence:
                 "family": prior * own[family_cell],
                 "kitchen": prior * self.kitchen[restaurant],
                 "stars": prior * self.stars[restaurant],
-                "lasting_stars": self.stars[restaurant],
+                "plain_stars": self.plain_stars[restaurant],
                 "recent_stars": self.recent_stars[restaurant],
-                "signature": np.sqrt(weight[cell] / (self.talk[restaurant] + 2 * RESTAURANT_PRIOR)),
+                "signature": np.log((weight[cell] + weight[family_cell] + 0.5) / (self.talk[restaurant] + 10)) / 4,
+                "menu_peers": self.menu_peers[restaurant],
+                "audience_peers": self.audience_peers[restaurant],
+                "age": self.age[restaurant],
                 "sides": self.side_quality[cell],
             }
         )

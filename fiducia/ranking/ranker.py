@@ -1,5 +1,7 @@
 """The default ranker: a linear blend of the evidence, tuned on the later part of the same reviews."""
 
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -9,23 +11,29 @@ from fiducia.ranking.evidence import CELL_PRIOR, Evidence
 
 # Where tuning starts, and what a small or undated file keeps.
 BLEND = {
-    "dish": 1.0,
+    "dish": 0.85,
     "own": 0.8,
     "own_stars": 0.0,
     "family": 0.1,
-    "kitchen": 0.4,
-    "stars": 0.3,
-    "lasting_stars": 0.1,
-    "recent_stars": 0.1,
+    "kitchen": 0.3,
+    "stars": 0.15,
+    "plain_stars": 0.2,
+    "recent_stars": 0.0,
     "signature": 0.0,
+    "menu_peers": 0.0,
+    "audience_peers": 0.0,
+    "age": 0.0,
     "sides": 0.05,
-    "generosity": 0.5,
+    "generosity": 0.7,
     "affinity": 0.3,
 }
-PERSONAL = ["generosity", "affinity"]
-TUNING_SHARE = 0.3
-FEWEST_TO_TUNE = 5_000
-RIDGE = 100.0
+# Each period between these shares of the verdicts, in time order, is predicted from all that came before it.
+TUNING_PERIODS = (0.35, 0.55, 0.75, 1.0)
+# Most features describe a restaurant, so it takes many restaurants to learn their weights.
+FEWEST_VERDICTS, FEWEST_RESTAURANTS = 20_000, 300
+RIDGE = 20.0
+# Scores bend smoothly towards 1 beyond this, so that the best places don't tie.
+LINEAR_UP_TO = 0.7
 # Fewer users' praise than this is thin evidence.
 REAL_EVIDENCE = 3
 NO_PAIRS = pd.DataFrame({"dish": [], "side": [], "strength": []})
@@ -69,8 +77,9 @@ class Ranker:
         return self.blend["generosity"] * generosity, self.blend["affinity"] * affinity
 
     def _score(self, features: pd.DataFrame) -> np.ndarray:
-        offset = self.blend.get("offset", 0.0)
-        return (self.evidence.mean + offset + features @ self.blend[features.columns]).clip(-1, 1).round(4).to_numpy()
+        score = (self.evidence.mean + self.blend["offset"] + features @ self.blend[features.columns]).to_numpy()
+        linear, room = score.clip(-LINEAR_UP_TO, LINEAR_UP_TO), 1 - LINEAR_UP_TO
+        return (linear + room * np.tanh((score - linear) / room)).round(4)
 
 
 def _features(evidence: Evidence, pairs: pd.DataFrame) -> pd.DataFrame:
@@ -83,13 +92,21 @@ def _features(evidence: Evidence, pairs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _tune(verdicts: pd.DataFrame, reviews: pd.DataFrame, pairs: pd.DataFrame) -> pd.Series:
-    """Ridge regression towards `BLEND`: predict the latest verdicts from the evidence that came before them."""
+    """Ridge regression towards `BLEND`: predict later verdicts from the evidence that came before them."""
     start = pd.Series({**BLEND, "offset": 0.0})
-    cutoff = verdicts["time"].quantile(1 - TUNING_SHARE)
-    earlier, later = verdicts[verdicts["time"] < cutoff], verdicts[verdicts["time"] >= cutoff]
-    if min(len(earlier), len(later)) < FEWEST_TO_TUNE:
+    times = verdicts["time"]
+    if times.count() < FEWEST_VERDICTS or verdicts["restaurant"].nunique() < FEWEST_RESTAURANTS:
         return start
-    evidence = Evidence(earlier, reviews[reviews["time"] < cutoff], pairs)
-    features = _features(evidence, later).assign(offset=1.0)[start.index].to_numpy()
-    errors = later["verdict"].to_numpy() - evidence.mean - features @ start.to_numpy()
+
+    def period(edges: tuple[pd.Timestamp, pd.Timestamp]) -> tuple[np.ndarray, np.ndarray]:
+        cutoff, end = edges
+        evidence = Evidence(verdicts[times <= cutoff], reviews[reviews["time"] <= cutoff], pairs)
+        later = verdicts[(times > cutoff) & (times <= end)]
+        features = _features(evidence, later).assign(offset=1.0)[start.index].to_numpy(float)
+        return features, later["verdict"].to_numpy() - evidence.mean - features @ start.to_numpy()
+
+    with ThreadPoolExecutor(2) as pool:
+        features, errors = map(
+            np.concatenate, zip(*pool.map(period, pairwise(times.quantile(TUNING_PERIODS))), strict=True)
+        )
     return start + np.linalg.solve(features.T @ features + RIDGE * np.eye(len(start)), features.T @ errors)

@@ -8,6 +8,8 @@ from fiducia.ranking.verdicts import voters
 WEEK = 7.0
 # An account whose reviews all fall within this many days has no record to vouch for it.
 NEW_ACCOUNT_DAYS = 14.0
+# The most new accounts that one established reviewer can account for.
+MOST_NEW = 3.0
 
 
 def ages(times: pd.Series, now: pd.Timestamp) -> np.ndarray:
@@ -28,14 +30,21 @@ def trust(reviews: pd.DataFrame) -> np.ndarray:
     weights = np.ones(len(reviews))
     if not new.any():
         return weights
-    restaurant, days = pd.factorize(reviews["restaurant"])[0][new], days[new] - days[new].min()
-    moments = restaurant * (days.max() + 3 * WEEK) + days
-    ordered = np.sort(moments)
-    crowd = np.searchsorted(ordered, moments + WEEK, "right") - np.searchsorted(ordered, moments - WEEK)
-    usual = _usual_crowd(restaurant, days // (2 * WEEK))
+    restaurant, days = pd.factorize(reviews["restaurant"])[0], days - np.nanmin(days)
+    moments = restaurant * (np.nanmax(days) + 3 * WEEK) + days
+    established = ~new & ~np.isnan(days)
+    crowd = _within_a_week(moments[new], moments[new])
+    # A place that is simply busy draws established reviewers too, in the platform's usual proportion.
+    busy = _within_a_week(moments[new], moments[established]) * min(new.sum() / max(established.sum(), 1), MOST_NEW)
+    usual = np.maximum(_usual_crowd(restaurant[new], days[new] // (2 * WEEK)), busy)
     allowed = usual + 3 * np.sqrt(usual)
     weights[new] = np.minimum(allowed / crowd, 1) ** 2
     return weights
+
+
+def _within_a_week(moments: np.ndarray, others: np.ndarray) -> np.ndarray:
+    others = np.sort(others)
+    return np.searchsorted(others, moments + WEEK, "right") - np.searchsorted(others, moments - WEEK)
 
 
 def _usual_crowd(restaurant: np.ndarray, fortnight: np.ndarray) -> np.ndarray:

@@ -14,13 +14,16 @@ _FIT = {
     "unknown": {**_WITH_A_MAIN, "bread": 1.0, "rice": 1.0, "unknown": 0.3},
     "bread": {**_WITH_A_STAPLE, "rice": 0.4},
     "rice": {**_WITH_A_STAPLE, "bread": 0.4},
-    "starter": {"condiment": 1.0, "side": 0.8, "bread": 0.6, "rice": 0.4, "soup": 0.7, "drink": 0.6, "meal": 0.6},
+    "starter": {"condiment": 1.0, "side": 0.8, "bread": 0.6, "rice": 0.4, "soup": 0.7, "drink": 0.6, "meal": 0.35},
     "soup": {"side": 1.0, "starter": 1.0, "meal": 0.7, "drink": 0.4},
     "side": {"meal": 1.0, "curry": 0.6, "starter": 0.6, "condiment": 0.8, "drink": 0.5, "rice": 0.4, "bread": 0.4},
     "condiment": {"meal": 1.0, "starter": 0.8, "side": 0.8, "bread": 0.8, "rice": 0.6, "curry": 0.5},
-    "dessert": {"drink": 1.0, "dessert": 0.6},
+    "dessert": {"drink": 1.0},
     "drink": {"starter": 1.0, "dessert": 1.0, "side": 0.8, "meal": 0.6},
 }
+# Beside a pizza, these name its toppings or the pizza itself.
+_PIZZA_TALK = frozenset({"pie", "sausage", "italian sausage", "bacon", "ham", "spinach", "broccoli", "corn", "bread"})
+_SERVED_ALONGSIDE = frozenset({"ice cream", "rabri", "custard", "kulfi"})
 
 
 @lru_cache(maxsize=200_000)
@@ -41,4 +44,8 @@ def fit_as_side(dish: str, side: str) -> float:
     # A name that doesn't say, such as "momo", may be meat.
     if dish_diet == "veg" and side_diet != "veg":
         return 0.0
+    if dish_root == "pizza" and side in _PIZZA_TALK:
+        return 0.0
+    if dish_course == side_course == "dessert":
+        return 0.8 if {dish_root, side_root} & _SERVED_ALONGSIDE else 0.0
     return _FIT[dish_course].get(side_course, 0.0)

@@ -12,6 +12,7 @@ from fiducia.dishes.spelling import spell_item
 from fiducia.sides.complements import fit_as_side
 
 KEPT = 25
+BORROWED = 12
 FEWEST_TOGETHER = 2
 # A rare dish borrows this many orders' worth of habits from its family.
 FAMILY_PRIOR = 8.0
@@ -65,32 +66,44 @@ class Pairing:
         together = (covered.T @ named).tocsr()
         repeated = (covered.T @ weighted).multiply(together >= FEWEST_TOGETHER).tocsr()
         exposure = covered.T @ weights
-        chances = _borrow_from_family(repeated, exposure, names).tocoo()
         usual = weighted.sum(axis=0) / max(weights.sum(), 1)
-        lift = np.minimum(chances.data / usual[chances.col], LARGEST_LIFT)
-        pairs = pd.DataFrame({"dish": names[chances.row], "side": dishes[chances.col]})
-        fit = np.fromiter(map(fit_as_side, pairs["dish"].tolist(), pairs["side"].tolist()), float, len(pairs))
-        pairs["strength"] = (chances.data * np.sqrt(lift) * fit).round(6)
+        name_list, dish_list = names.tolist(), dishes.tolist()
+
+        def best(counts: sparse.csr_array, totals: np.ndarray, n: int) -> pd.DataFrame:
+            found = counts.tocoo()
+            chance = found.data / totals[found.row]
+            fit = [
+                fit_as_side(name_list[r], dish_list[c])
+                for r, c in zip(found.row.tolist(), found.col.tolist(), strict=True)
+            ]
+            strength = (chance * np.sqrt(np.minimum(chance / usual[found.col], LARGEST_LIFT)) * fit).round(6)
+            rows = pd.DataFrame({"dish": found.row, "side": found.col, "strength": strength, "chance": chance})
+            rows = rows[strength > 0].sort_values(["dish", "strength", "side"], ascending=[True, False, True])
+            return rows.groupby("dish").head(n).reset_index(drop=True)
+
+        lent = best(repeated, exposure, BORROWED)
+        habits = sparse.csr_array((lent["chance"], (lent["dish"], lent["side"])), shape=repeated.shape)
+        family = names.get_indexer([(*families(name), name)[0] for name in name_list])
+        family = np.where(family >= 0, family, np.arange(len(names)))
+        pairs = best(repeated + FAMILY_PRIOR * habits[family], exposure + FAMILY_PRIOR, KEPT)
         together.sum_duplicates()
-        pairs["together"] = together[chances.row, chances.col].astype(int) if len(pairs) else 0
-        pairs = pairs[pairs["strength"] > 0].sort_values(["dish", "strength", "side"], ascending=[True, False, True])
-        self.pairs = pairs.groupby("dish").head(KEPT).reset_index(drop=True)
+        self.pairs = pd.DataFrame(
+            {
+                "dish": pd.Categorical.from_codes(pairs["dish"], names),
+                "side": pd.Categorical.from_codes(pairs["side"], dishes),
+                "strength": pairs["strength"],
+                "together": together[pairs["dish"].to_numpy(), pairs["side"].to_numpy()].astype(int)
+                if len(pairs)
+                else 0,
+            }
+        )
         return self
 
     def complete(self, baskets: pd.DataFrame, n: int = 5) -> pd.DataFrame:
         """The `n` best additions to each basket (`group`, `dish`), as `group`, `side` and `strength`."""
-        offers = baskets[["group", "dish"]].drop_duplicates().merge(self.pairs, on="dish")
+        offers = baskets[["group", "dish"]].drop_duplicates().merge(self.pairs.astype({"dish": "str", "side": "str"}))
         totals = offers.groupby(["group", "side"], as_index=False)["strength"].sum()
         present = pd.MultiIndex.from_frame(totals[["group", "side"]]).isin(
             pd.MultiIndex.from_frame(baskets[["group", "dish"]])
         )
         return totals[~present].sort_values("strength", ascending=False, kind="stable").groupby("group").head(n)
-
-
-def _borrow_from_family(counts: sparse.csr_array, exposure: np.ndarray, names: pd.Index) -> sparse.csr_array:
-    """The chance of each side given each name, drawn towards its family's likeliest sides."""
-    family = names.get_indexer([(*families(name), name)[0] for name in names.tolist()])
-    family = np.where(family >= 0, family, np.arange(len(names)))
-    plain = (sparse.diags_array(1 / np.maximum(exposure, 1)) @ counts).tocsr()
-    likely = plain.multiply(plain >= 0.01).tocsr()
-    return sparse.diags_array(1 / (exposure + FAMILY_PRIOR)) @ (counts + FAMILY_PRIOR * likely[family])

@@ -69,10 +69,13 @@ def beside_peers(reviews: Path, scratch: Path, rounds: int) -> float:
 
 def growth(reviews: Path, scratch: Path, model: Path, small_rate: float) -> None:
     tokens, _ = prepare(reviews, scratch)
+    extract = run(*FIDUCIA, "extract", reviews, "--out", scratch / "mentions.parquet").seconds
+    print(
+        f"large extract: {extract:.0f} s for {tokens:,} tokens, {tokens / extract / small_rate:.0%} of the small rate"
+    )
     first = run(*FIDUCIA, "build", "--reviews", scratch / "most.parquet", "--out", model)
     more = run(*FIDUCIA, "build", "--reviews", reviews, "--out", model)
-    rate = tokens / 1.01 / first.seconds
-    print(f"large build: {first.seconds:.0f} s, {first.megabytes:,.0f} MB, {rate / small_rate:.0%} of the token rate")
+    print(f"large build: {first.seconds:.0f} s, {first.megabytes:,.0f} MB")
     print(f"1% more: {more.seconds:.1f} s ({more.seconds / first.seconds:.1%}), {more.megabytes:,.0f} MB")
 
 
