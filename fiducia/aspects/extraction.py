@@ -13,7 +13,7 @@ import pandas as pd
 from fiducia.aspects.memory import NO_DISH, UNREAD, Memory, as_rows, text_keys
 from fiducia.aspects.options import Reading
 from fiducia.aspects.reading import Reader, fingerprint, read_batch
-from fiducia.aspects.workers import Workers, cluster_workers, local_workers, usable_cores
+from fiducia.aspects.workers import Workers, cluster_workers, process_workers, thread_workers, usable_cores
 from fiducia.dishes.aliases import Aliases
 from fiducia.progress import counting
 from fiducia.tables.lists import read_aliases, read_list
@@ -66,11 +66,11 @@ class Extractor:
     def run(self, chunks: Iterable[pd.DataFrame], progress: bool = True) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
         """Yield each chunk with its mentions. Spans point into a review's `translation` if it has one, else `text`."""
         reading = self.reading
-        # spaCy holds the interpreter, so further threads would only wait.
-        threads = 1 if reading.method == "parser" else reading.threads or usable_cores()
-        place = (
-            cluster_workers(self._read, reading.scheduler) if reading.scheduler else local_workers(self._read, threads)
-        )
+        if reading.scheduler:
+            place = cluster_workers(self._read, reading.scheduler)
+        else:
+            local_workers = process_workers if reading.method == "parser" else thread_workers
+            place = local_workers(self._read, reading.threads or usable_cores())
         with place as workers, counting("Reviews read", progress) as advance:
             for chunk in chunks:
                 chunk = self._translated(chunk)

@@ -12,6 +12,7 @@ from fiducia.errors import FiduciaError, import_extra
 Results = Iterator[list[list[Mention] | None]]
 Workers = Callable[[Sequence[Sequence[str]]], Results]
 CONNECT_SECONDS = 15
+BATCHES_FOR_A_PROCESS = 6
 
 
 def usable_cores() -> int:
@@ -19,13 +20,25 @@ def usable_cores() -> int:
 
 
 @contextmanager
-def local_workers(read: partial, threads: int) -> Iterator[Workers]:
+def thread_workers(read: partial, threads: int) -> Iterator[Workers]:
     """Threads will do, since ONNX Runtime lets go of the interpreter while it works."""
     pool = ThreadPoolExecutor(threads)
     try:
         yield lambda batches: pool.map(read, batches)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def process_workers(read: partial, processes: int) -> Iterator[Workers]:
+    """For spaCy, which holds the interpreter. Each process takes seconds to load it, so small jobs stay in this one."""
+    from joblib import Parallel, delayed
+
+    def run(batches: Sequence[Sequence[str]]) -> Results:
+        jobs = max(1, min(processes, len(batches) // BATCHES_FOR_A_PROCESS))
+        return Parallel(jobs, return_as="generator")(map(delayed(read), batches))
+
+    yield run
 
 
 @contextmanager

@@ -11,7 +11,8 @@ _VAGUE_WORDS = frozenset(
     water crust fry roast bowl 65 dessert drink food seafood cocktail mocktail meal butter cream onion slice dish sweet
     buffet side mayo dum hot cold spicy fried grilled baked steamed stuffed crispy fresh homemade plain regular mixed
     thin deep soft red white green ice italian thai chinese mexican indian north south hyderabadi chicago style
-    signature classic breakfast lunch dinner house chef garlic pepper draft brew item and the of double grill chocolate""".split()
+    signature classic breakfast lunch dinner house chef garlic pepper draft brew item and the of
+    double grill chocolate""".split()
 )
 # Ways to cook a main ingredient, which stays the star of the dish.
 _COOKED = ("curry", "starter", "ingredient")

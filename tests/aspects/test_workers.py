@@ -56,6 +56,12 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_result(tmp_path, monkeypa
     pd.testing.assert_frame_equal(remote, fiducia.extract(texts))
 
 
+def test_the_parser_reads_the_same_in_several_processes(monkeypatch):
+    monkeypatch.setattr(workers, "BATCHES_FOR_A_PROCESS", 1)
+    one, two = (fiducia.extract(sample.REVIEWS, method="parser", threads=threads) for threads in (1, 2))
+    pd.testing.assert_frame_equal(one, two)
+
+
 def test_an_absent_scheduler_is_named(monkeypatch):
     monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.3)
     with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
