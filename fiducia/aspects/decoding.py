@@ -7,7 +7,8 @@ from typing import NamedTuple, cast
 import numpy as np
 from tokenizers import Encoding
 
-POLARITIES = ("positive", "negative", "mixed", "none")
+from fiducia.tables.mentions import POLARITIES
+
 IN_DISH = 0.5
 
 

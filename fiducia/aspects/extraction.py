@@ -17,19 +17,27 @@ from fiducia.aspects.workers import Workers, cluster_workers, process_workers, t
 from fiducia.dishes.aliases import Aliases
 from fiducia.progress import counting
 from fiducia.tables.lists import read_aliases, read_list
+from fiducia.tables.mentions import COLUMNS, read_labelled
+from fiducia.tables.options import ReadOptions
 
-MENTION_COLUMNS = ["review_id", "restaurant", "user", "start", "end", "dish", "polarity", "score"]
+MENTION_COLUMNS = list(COLUMNS)
 BATCH_TEXTS = {"tagger": 32, "parser": 256}
 CLUSTER_BATCH_TEXTS = 256
 JOURNAL_TEXTS = 1024
 
 
-def make_aliases(reading: Reading) -> Aliases:
+def make_aliases(reading: Reading, options: ReadOptions) -> Aliases:
     given = reading.aliases
-    return Aliases(given if isinstance(given, Mapping) else read_aliases(given) if given else {})
+    return Aliases(
+        given
+        if isinstance(given, Mapping)
+        else {}
+        if given is None
+        else read_aliases(given, ReadOptions(encoding=options.encoding))
+    )
 
 
-def make_reader(reading: Reading, reviews: Callable[[], pd.DataFrame]) -> Reader:
+def make_reader(reading: Reading, reviews: Callable[[], pd.DataFrame], options: ReadOptions | None = None) -> Reader:
     """`reviews` is called only where a classifier has to learn from their stars."""
     if reading.method == "tagger":
         from fiducia.aspects.tagger import Tagger
@@ -38,7 +46,6 @@ def make_reader(reading: Reading, reviews: Callable[[], pd.DataFrame]) -> Reader
     from fiducia.aspects.parser import ParserReader, train_classifier
     from fiducia.sentiment.classifier import Classifier
     from fiducia.sentiment.training import CLASSIFIERS
-    from fiducia.tables.mentions import read_labelled
 
     sentiment = str(reading.sentiment or "lr")
     if sentiment not in CLASSIFIERS and Path(sentiment).is_dir():
@@ -47,17 +54,17 @@ def make_reader(reading: Reading, reviews: Callable[[], pd.DataFrame]) -> Reader
         classifier = train_classifier(sentiment, *read_labelled(reading.train))
     else:
         classifier = train_classifier(sentiment, reviews(), threshold=reading.threshold)
-    dishes = read_list(reading.dishes) if isinstance(reading.dishes, str | Path) else reading.dishes
+    dishes = read_list(reading.dishes, options) if isinstance(reading.dishes, str | Path) else reading.dishes
     return ParserReader(classifier, dishes)
 
 
 class Extractor:
     """Finds the mentions in chunks of reviews. `counts` tallies the reviews by what became of them."""
 
-    def __init__(self, reader: Reader, reading: Reading, memory: Memory | None = None) -> None:
+    def __init__(self, reader: Reader, reading: Reading, aliases: Aliases | None = None) -> None:
         self.reading = reading
-        self.aliases = make_aliases(reading)
-        self.memory = memory or Memory()
+        self.aliases = aliases or Aliases({})
+        self.memory = Memory()
         self.counts: Counter[str] = Counter()
         glossing = reading.translate != "none"
         self._read = partial(read_batch, reader=reader, glossing=glossing)
@@ -87,7 +94,9 @@ class Extractor:
         cache = self.reading.translation_cache
         reviews, counts = translate(reviews, self.reading.translate, Path(cache) if cache else None)
         self.counts["reviews translated"] += counts.translated
-        self.counts[f"reviews left untranslated ({counts.last_error})"] += counts.untranslated
+        # Only the kind of failure, since its message may hold a key or a review, and these notes are stored.
+        failure = (counts.last_error or "").partition(":")[0]
+        self.counts[f"reviews left untranslated ({failure})"] += counts.untranslated
         return reviews
 
     def _mentions(self, reviews: pd.DataFrame, workers: Workers, advance: Callable[[int], None]) -> pd.DataFrame:

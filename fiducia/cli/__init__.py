@@ -10,6 +10,8 @@ def main() -> None:
     from fiducia.cli.app import app
     from fiducia.cli.terminal import say
 
+    # A stream that can't hold an emoji shouldn't stop the table.
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         app(prog_name="fiducia")
     except BrokenPipeError:

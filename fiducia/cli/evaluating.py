@@ -39,8 +39,8 @@ def reviews(
     from fiducia.evaluation.reviews import evaluate_reviews
 
     _prepare(out, file)
-    evaluate_reviews(file, out, mentions=mentions, labels=labels, split=split, options=files, reading=reading)
-    say(f"Wrote {out / 'report.html'} and report.json")
+    found = evaluate_reviews(file, out, mentions=mentions, labels=labels, split=split, options=files, reading=reading)
+    say(*found["input"], f"Wrote {out / 'report.html'} and report.json")
 
 
 @evaluate.command()

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from fiducia.aspects.options import Reading
-from fiducia.cli.options import file_flags, reading_flags, sharing
+from fiducia.cli.options import file_flags, outside_models, reading_flags, sharing
 from fiducia.cli.terminal import say
 from fiducia.tables.options import ReadOptions
 
@@ -27,7 +27,7 @@ def extract(
 
     report: list[str] = []
     inputs = [path for path in (reviews, reading.train, reading.dishes, reading.aliases) if isinstance(path, Path)]
-    write_table(extract_chunks(reviews, files, reading, report, progress=True), out, inputs=inputs)
+    write_table(extract_chunks(reviews, files, reading, report, progress=True), outside_models(out), inputs=inputs)
     say(*report, f"Wrote {out}")
 
 

@@ -46,6 +46,15 @@ class Output:
     path: Path | None = None
 
 
+def outside_models(path: Path) -> Path:
+    from fiducia.model.generation import GENERATION
+
+    for folder in path.resolve().parents[:2]:
+        if any(GENERATION.fullmatch(each.name) for each in folder.glob("generation-*")):
+            raise FiduciaError(f"{path} is inside a model. Name a file outside it with --out.")
+    return path
+
+
 def output_flags(
     json: Annotated[bool, Option("--json", help="Print a JSON array of rows.")] = False,
     out: Annotated[Path | None, Option(help="Write a .csv, .jsonl, .parquet or .xlsx file.")] = None,
@@ -55,13 +64,12 @@ def output_flags(
     return Output(json, out)
 
 
-def _ids(given: list[str] | None) -> list[str] | None:
-    from fiducia.tables.lists import read_list
-
-    if not given:
-        return None
-    lists = (read_list(Path(each)) if Path(each).is_file() else [each] for each in given)
-    return [restaurant for ids in lists for restaurant in ids]
+def _ids(given: list[str] | None) -> list[str | Path] | None:
+    """What looks like a file is read as one, so that a mistyped deny-list is an error and not an unknown id."""
+    endings = (".txt", ".csv", ".tsv", ".json", ".jsonl", ".parquet", ".xlsx", ".gz")
+    return [
+        Path(each) if Path(each).is_file() or each.lower().endswith(endings) else each for each in given or []
+    ] or None
 
 
 def filter_flags(

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from fiducia.cli.options import Count, ModelFolder, Output, filter_flags, output_flags, sharing
+from fiducia.cli.options import Count, ModelFolder, Output, filter_flags, output_flags, outside_models, sharing
 from fiducia.cli.terminal import say
 from fiducia.errors import FiduciaError
 
@@ -27,7 +27,7 @@ def open_model(folder: Path) -> Any:
 
 
 def present(
-    rows: list[dict[str, Any]], columns: Sequence[str], layout: str, output: Output, model: Path, empty: str
+    rows: list[dict[str, Any]], columns: Sequence[str], layout: str, output: Output, filters: Any, empty: str
 ) -> None:
     if not rows:
         say(empty)
@@ -36,7 +36,7 @@ def present(
 
         if "quotes" in columns and output.path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
             rows = [row | {"quotes": list(map(_in_a_cell, row["quotes"]))} for row in rows]
-        _write([pd.DataFrame(rows, columns=columns)], output.path, model)
+        _write([pd.DataFrame(rows, columns=columns)], output.path, filters)
     elif output.json:
         import json
 
@@ -53,12 +53,11 @@ def _in_a_cell(quote: dict[str, Any]) -> str:
     return quote_line(quote, signs=("Praise: ", "Complaint: ")).plain
 
 
-def _write(chunks: Iterable[Any], path: Path, model: Path) -> None:
+def _write(chunks: Iterable[Any], path: Path, filters: Any) -> None:
     from fiducia.tables.writing import write_table
 
-    if model.resolve() in path.resolve().parents:
-        raise FiduciaError(f"{path} is inside the model. Name a file outside it with --out.")
-    write_table(chunks, path)
+    lists = [*(filters.allow or []), *(filters.deny or [])]
+    write_table(chunks, outside_models(path), inputs=[each for each in lists if isinstance(each, Path)])
 
 
 @query
@@ -78,7 +77,7 @@ def where(
     rows = open_model(model).where(dish, user, n, method, filters)
     if user is not None and rows and all(row["source"] != "personal" for row in rows):
         say(f"Nothing in the reviews makes this ranking personal to {user}.")
-    present(rows, WHERE_COLUMNS, "where", output, model, NONE_ALLOWED)
+    present(rows, WHERE_COLUMNS, "where", output, filters, NONE_ALLOWED)
 
 
 @query
@@ -94,7 +93,7 @@ def menu(
     from fiducia.model.dish_index import MENU_COLUMNS
 
     empty = "Its reviews judge too few dishes, or the filters leave this restaurant out."
-    present(open_model(model).menu(restaurant, n, filters), MENU_COLUMNS, "menu", output, model, empty)
+    present(open_model(model).menu(restaurant, n, filters), MENU_COLUMNS, "menu", output, filters, empty)
 
 
 @query
@@ -114,7 +113,7 @@ def sides(
     answers = open_model(model)
     rows = answers.sides(dish, restaurant, n, method, filters)
     present(
-        rows, SIDES_COLUMNS, "sides", output, model, "" if rows else answers.why_no_sides(dish, restaurant, filters)
+        rows, SIDES_COLUMNS, "sides", output, filters, "" if rows else answers.why_no_sides(dish, restaurant, filters)
     )
 
 
@@ -148,13 +147,13 @@ def recommend(
         raise FiduciaError("Give --user, --history or --all, and nothing else with --all.")
     lists, request = open_model(model).recommendations, (n, mode, Method(method, k, pmin, since, until, paper), filters)
     if everyone:
-        return _present_all(lists.everyone(*request), output, model)
+        return _present_all(lists.everyone(*request), output, filters)
     counts = _parse_history([*history, *(more_history or [])]) if history else None
     if unknown := lists.unknown(counts):
         say(f"Left out of the history, being unknown: {', '.join(unknown)}")
     if counts is None and not lists.knows(user):
         say(f"The model has no orders by {user}, so this is the popular list.")
-    return present(lists.rows(user, counts, *request), RECOMMEND_COLUMNS, "recommend", output, model, NONE_ALLOWED)
+    return present(lists.rows(user, counts, *request), RECOMMEND_COLUMNS, "recommend", output, filters, NONE_ALLOWED)
 
 
 def _parse_history(entries: list[str]) -> Counter[str]:
@@ -166,9 +165,9 @@ def _parse_history(entries: list[str]) -> Counter[str]:
     return counts
 
 
-def _present_all(chunks: Iterable[Any], output: Output, model: Path) -> None:
+def _present_all(chunks: Iterable[Any], output: Output, filters: Any) -> None:
     if output.path:
-        _write(chunks, output.path, model)
+        _write(chunks, output.path, filters)
     elif output.json:
         from fiducia.tables.writing import write_json
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from fiducia.dishes.spelling import spell
@@ -30,5 +30,5 @@ class Aliases:
     def rename(self, dish: str) -> str:
         return self._pattern.sub(lambda found: self._names.get(found[0], found[0]), dish) if self._names else dish
 
-    def rename_all(self, dishes: pd.Series) -> pd.Series:
-        return dishes.map({dish: self.rename(dish) for dish in dishes.unique()}).astype("str")
+    def rename_all(self, dishes: pd.Series, spelling: Callable[[str], str] = str) -> pd.Series:
+        return dishes.map({dish: self.rename(spelling(dish)) for dish in dishes.unique()}).astype("str")

@@ -18,6 +18,8 @@ _VAGUE_WORDS = frozenset(
 _COOKED = ("curry", "starter", "ingredient")
 _MAINS = ("meal", "curry", "starter")
 _WRAPPERS = frozenset({"momo", "dumpling", "dim sum", "bao", "spring roll", "egg roll", "puff", "nachos", "samosa"})
+_ALWAYS_THE_STAR = ("paneer", "tofu")
+_ALWAYS_MEAT = ("keema", "nihari", "paya", "corn dog", "bacon", "ham", "calamari")
 _VEG_WORDS = frozenset({"veg", "vegan", "jain", "aloo", "soya", "palak", "dal", "chana", "corn", "eggless", "bhindi"})
 _MEAT_WORDS = frozenset({"meat", "pepperoni", "salami", "seafood", "pastor", "asada", "prosciutto", "boti", "anda"})
 _TRIMMINGS = re.compile(r" (?:with|in|on|over|topped|served) .*")
@@ -75,6 +77,7 @@ def families(dish: str) -> tuple[str, ...]:
     if kinds().get(kind, _UNLISTED).course in _COOKED and kind not in _WRAPPERS:
         stars = (word for word in _TRIMMINGS.sub("", dish).split() if is_ingredient(word))
         names += [name for star in stars for name in _lineage(star)]
+    names += [word for word in dish.split() if word in _ALWAYS_THE_STAR]
     return tuple(name for name in dict.fromkeys(names) if name != dish and not is_vague(name))
 
 
@@ -111,6 +114,6 @@ def diet(dish: str) -> str:
     others = {kinds()[kind].diet for kind in _kinds_in(dish) if kind != head(dish)}
     if meaty or ("meat" in others and "veg" not in words):
         return "meat"
-    if (words & _VEG_WORDS and head(dish) != "corn dog") or "veg" in fillings:
+    if "veg" in words or ((words & _VEG_WORDS or "veg" in fillings) and head(dish) not in _ALWAYS_MEAT):
         return "veg"
     return kinds().get(head(dish), _UNLISTED).diet

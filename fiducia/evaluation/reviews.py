@@ -41,10 +41,16 @@ def evaluate_reviews(
     reviews, summary = read_reviews(source, options)
     cutoff = _cutoff(reviews["time"], split)
     labelled = None if labels is None else read_labelled(labels)
+    if reviews.empty:
+        raise FiduciaError("The reviews have no rows to study. Check the export.")
+    notes = summary.lines()
     if mentions is None:
-        [(_, found)] = make_extractor(source, options, reading).run([reviews])
+        extractor = make_extractor(source, options, reading)
+        [(_, found)] = extractor.run([reviews])
+        notes += extractor.notes()
     else:
-        [(_, found)] = with_given_mentions([reviews], read_mentions(mentions, options)[0], make_aliases(reading))
+        given = read_mentions(mentions, options)[0]
+        [(_, found)] = with_given_mentions([reviews], given, make_aliases(reading, options))
 
     report = Report(
         "What do these reviews say?", "Every method of the Fiducia paper, and the default, on your reviews."
@@ -52,7 +58,8 @@ def evaluate_reviews(
     once = (reviews["user"].value_counts() == 1).mean()
     counts = {"reviews": len(reviews), "restaurants": reviews["restaurant"].nunique(), "dish mentions": len(found)}
     report.facts(counts | {"share of users with one review": once}, key="reviews")
-    report.data["input"] = summary.to_dict()
+    report.note("; ".join(note.strip() for note in notes) + ".")
+    report.data["input"] = notes
     _classifiers(report, reviews, labelled)
     _recommenders(report, reviews, found, cutoff)
     _dish_graph(report, found)

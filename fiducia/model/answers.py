@@ -94,7 +94,7 @@ class Answers:
         allowed = filters.mask(self.catalogue)
         if restaurant is not None:
             allowed = allowed & (np.arange(len(allowed)) == self.catalogue.find(as_id(restaurant), allowed))
-        return self.side_finder.rows(self.dish_name(dish), allowed, restaurant is not None, method, n)
+        return self.side_finder.rows(self.dish_name(dish), allowed, method, n)
 
     def why_no_sides(self, dish: str, restaurant: Any, filters: Filters) -> str:
         dish, allowed = self.dish_name(dish), filters.mask(self.catalogue)

@@ -14,12 +14,12 @@ import pandas as pd
 from fiducia.aspects.extraction import Extractor, make_aliases
 from fiducia.aspects.memory import Memory
 from fiducia.aspects.options import Reading
-from fiducia.dishes.aliases import Aliases
 from fiducia.errors import FiduciaError
 from fiducia.model.building_reviews import store_answers, store_texts, with_given_mentions
-from fiducia.model.catalogue import Catalogue, catalogue_columns
+from fiducia.model.catalogue import Catalogue
+from fiducia.model.cataloguing import catalogue_columns, match_listed
 from fiducia.model.extracting import make_extractor, open_reviews
-from fiducia.model.indexing import index_pairs
+from fiducia.model.indexing import index_pairs, index_sellers
 from fiducia.model.recommending import fit_orders
 from fiducia.model.storing import Draft, check_destination, replacing
 from fiducia.sides.pairing import Pairing, basket_groups, mention_groups
@@ -46,7 +46,7 @@ def build_into(folder: Path, inputs: Inputs, options: ReadOptions, reading: Read
         raise FiduciaError("There is nothing to learn from. Give --reviews, --mentions or --orders.")
     check_destination(folder)
     summaries: list[Summary] = []
-    aliases = make_aliases(reading)
+    aliases = make_aliases(reading, options)
     listed = orders = baskets = given = chunks = extractor = None
     if inputs.restaurants is not None:
         listed, summary = read_restaurants(inputs.restaurants, options)
@@ -72,18 +72,25 @@ def build_into(folder: Path, inputs: Inputs, options: ReadOptions, reading: Read
         elif extractor and chunks:
             reviews, mentions = _read_new_texts(extractor, chunks, draft, progress)
             notes += extractor.notes()
-        catalogue = Catalogue(catalogue_columns(listed, *(table for table in (reviews, orders) if table is not None)))
+        if reviews is not None and reviews.empty:
+            raise FiduciaError("The reviews or mentions have no rows, so no model was written. Check the export.")
+        seen = [table for table in (reviews, orders) if table is not None]
+        listed = None if listed is None else match_listed(listed, *seen)
+        catalogue = Catalogue(catalogue_columns(listed, *seen))
         restaurants = pd.Index(catalogue.ids)
-        pairs = Pairing().fit(_groups(mentions, baskets, aliases)).pairs
+        sold = None if baskets is None else basket_groups(baskets, aliases).join(baskets["restaurant"])
+        pairs = Pairing().fit(_groups(mentions, sold)).pairs
         draft.add_document("restaurants", catalogue.columns)
         draft.add_document("aliases", aliases.given)
-        draft.add_arrays("pairs", index_pairs(pairs))
+        draft.add_arrays("pairs", index_pairs(pairs) | index_sellers(sold, restaurants))
         if reviews is not None and mentions is not None:
             notes.append(store_answers(reviews, mentions, pairs, restaurants, draft))
         if orders is not None and baskets is not None:
             notes.append(_store_orders(orders, baskets, listed, catalogue, draft))
         if listed is not None and (unlisted := len(restaurants) - len(listed)):
             notes.append(f"{unlisted:,} restaurants are not in the restaurants file: filters on its columns skip them")
+        if len(seen) > 1 and not seen[0]["restaurant"].isin(seen[1]["restaurant"].unique()).any():
+            notes.append("The reviews and the orders share no restaurant id, so recommendations name no dishes")
         lines = [line for summary in summaries for line in summary.lines()]
         draft.built = {"version": version("fiducia"), "report": lines + notes}
 
@@ -104,13 +111,13 @@ def _read_new_texts(
     return stored
 
 
-def _groups(mentions: pd.DataFrame | None, baskets: pd.DataFrame | None, aliases: Aliases) -> pd.DataFrame:
+def _groups(mentions: pd.DataFrame | None, sold: pd.DataFrame | None) -> pd.DataFrame:
     """Reviews and baskets alike, as numbered groups of dishes."""
     parts = [pd.DataFrame({"group": np.empty(0, int), "dish": pd.array([], "str")})]
     if mentions is not None:
         parts.append(mention_groups(mentions))
-    if baskets is not None:
-        parts.append(basket_groups(baskets, aliases))
+    if sold is not None:
+        parts.append(sold[["group", "dish"]])
     return pd.concat(parts)
 
 

@@ -32,27 +32,38 @@ def with_given_mentions(
     chunks: Iterable[pd.DataFrame] | None, mentions: pd.DataFrame, aliases: Aliases
 ) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
     """Pair reviews with mentions that were extracted earlier. Without reviews there are no stars, dates or quotes."""
-    names = {dish: aliases.rename(spell(dish)) for dish in mentions["dish"].unique()}
-    mentions = mentions.assign(dish=mentions["dish"].map(names).astype("str"))
-    translations = mentions.reindex(columns=["review_id", "translation"]).astype("str").drop_duplicates("review_id")
+    mentions = mentions.assign(dish=aliases.rename_all(mentions["dish"], spell))
+    translations = (
+        mentions.reindex(columns=["review_id", "translation"]).astype("str").dropna().drop_duplicates("review_id")
+    )
     if chunks is None:
-        if mentions["restaurant"].isna().any():
+        reviews = mentions.groupby("review_id", as_index=False)[["restaurant", "user"]].first()
+        if reviews["restaurant"].isna().any():
             raise FiduciaError("Some mentions have no restaurant. Fill that column in, or give --reviews too.")
-        reviews = mentions[["review_id", "restaurant", "user"]].drop_duplicates("review_id")
         chunks = [reviews.assign(name=None, text="", stars=np.nan, time=np.datetime64("NaT", "us"))]
-    waiting = mentions[MENTION_COLUMNS].drop(columns=["restaurant", "user"])
+    waiting = mentions[MENTION_COLUMNS]
     for chunk in chunks:
         own = waiting["review_id"].isin(chunk["review_id"])
-        yield (
-            chunk.merge(translations, on="review_id", how="left"),
-            waiting[own].merge(chunk[["review_id", "restaurant", "user"]]),
-        )
+        yield chunk.merge(translations, on="review_id", how="left"), _of_these_reviews(waiting[own], chunk)
         waiting = waiting[~own]
     if len(waiting) == len(mentions) > 0:
         raise FiduciaError(
             f"No mention's review_id, such as {waiting['review_id'].iloc[0]!r}, is among the reviews. "
             "Give the reviews that the mentions were extracted from."
         )
+
+
+def _of_these_reviews(mentions: pd.DataFrame, reviews: pd.DataFrame) -> pd.DataFrame:
+    joined = mentions.merge(reviews[["review_id", "restaurant", "user"]], on="review_id", suffixes=("_given", ""))
+    for field in ("restaurant", "user"):
+        both = joined.dropna(subset=[field, f"{field}_given"])
+        if len(clashes := both[both[field] != both[f"{field}_given"]]):
+            review, given, found = clashes[["review_id", f"{field}_given", field]].iloc[0]
+            raise FiduciaError(
+                f"A mention of review {review!r} has the {field} {given!r}, but the review has {found!r}. "
+                "Make them agree, or extract again from these reviews."
+            )
+    return joined[MENTION_COLUMNS]
 
 
 def store_texts(chunks: Chunks, draft: Draft) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -79,7 +90,9 @@ def store_answers(
 ) -> str:
     """Rank, store, and return a line for the build's report."""
     draft.add_table("mentions", mentions[MENTION_COLUMNS])
-    verdicts = find_verdicts(mentions.sort_values(["telling", "start"], kind="stable"), reviews)
+    # Of one review's mentions of a dish the last stands: one added by hand, with no span, or else the most telling.
+    ordered = mentions.assign(added=mentions["end"] == 0).sort_values(["added", "telling", "start"], kind="stable")
+    verdicts = find_verdicts(ordered, reviews)
     draft.add_table("verdicts", verdicts[VERDICT_COLUMNS])
     draft.add_arrays("dishes", index_dishes(Ranker().fit(verdicts, reviews, pairs), verdicts, restaurants))
     dishes, places = verdicts[["dish", "restaurant"]].nunique()

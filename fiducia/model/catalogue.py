@@ -3,33 +3,17 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from fiducia.errors import FiduciaError, NotFoundError
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 FIELDS = ("restaurant", "name", "city", "cuisines", "cost", "latitude", "longitude", "closed", "chain")
 
 
 def plain(name: str) -> str:
     return " ".join(name.casefold().replace("’", "'").split())
-
-
-def catalogue_columns(listed: pd.DataFrame | None, *seen: pd.DataFrame) -> dict[str, list[Any]]:
-    """The restaurants file, with any further restaurants that reviews or orders name, as JSON columns."""
-    import pandas as pd
-
-    others = [table.reindex(columns=["restaurant", "name"]).drop_duplicates().astype("str") for table in seen]
-    parts = [*([] if listed is None else [listed]), pd.concat(others).sort_values("name")]
-    table = pd.concat(parts).reindex(columns=FIELDS).groupby("restaurant", as_index=False).first()
-    table["name"] = table["name"].astype("str").fillna(table["restaurant"])
-    table["closed"] = table["closed"].eq(True)
-    columns = table.astype(object).where(table.notna(), None).to_dict("list")
-    return columns | {"cuisines": [[] if each is None else list(each) for each in columns["cuisines"]]}
 
 
 class Catalogue:
@@ -67,6 +51,12 @@ class Catalogue:
     def _by_name(self) -> dict[str, list[int]]:
         return _index([[name] for name in self.names])
 
+    def called(self, restaurant: str) -> list[int]:
+        """The restaurant with this id or, failing that, all with this name."""
+        return (
+            [self.positions[restaurant]] if restaurant in self.positions else self._by_name.get(plain(restaurant), [])
+        )
+
     def describe(self, position: int) -> dict[str, Any]:
         return {field: self.columns[field][position] for field in FIELDS}
 
@@ -79,7 +69,7 @@ class Catalogue:
 
     def find(self, restaurant: str, preferred: np.ndarray) -> int:
         """The position of an open restaurant, from its id or its name. Filters can settle which branch is meant."""
-        named = [self.positions[restaurant]] if restaurant in self.positions else self._by_name.get(plain(restaurant))
+        named = self.called(restaurant)
         if not named:
             from fiducia.dishes.search import nearest
 

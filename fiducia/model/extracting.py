@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from fiducia.aspects.extraction import MENTION_COLUMNS, Extractor, make_reader
+from fiducia.aspects.extraction import MENTION_COLUMNS, Extractor, make_aliases, make_reader
 from fiducia.aspects.options import Reading
 from fiducia.tables.options import ReadOptions
 from fiducia.tables.reviews import iter_reviews, read_reviews
@@ -22,7 +22,8 @@ def open_reviews(source: Any, options: ReadOptions, summary: Summary, need_resta
 
 
 def make_extractor(source: Any, options: ReadOptions, reading: Reading) -> Extractor:
-    return Extractor(make_reader(reading, lambda: read_reviews(source, options, need_restaurant=False)[0]), reading)
+    reader = make_reader(reading, lambda: read_reviews(source, options, need_restaurant=False)[0], options)
+    return Extractor(reader, reading, make_aliases(reading, options))
 
 
 def extract_chunks(

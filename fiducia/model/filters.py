@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from os import PathLike
 from typing import Any
 
 import numpy as np
 
 from fiducia.errors import FiduciaError, NotFoundError
 from fiducia.model.catalogue import Catalogue, plain
-from fiducia.tables.lists import as_id
+from fiducia.tables.lists import as_id, read_list
 
 EARTH_RADIUS_KM = 6371.0
 DEFAULT_WITHIN_KM = 5.0
@@ -34,10 +35,10 @@ class Filters:
 
     def mask(self, catalogue: Catalogue) -> np.ndarray:
         allowed = catalogue.open
-        if self.city:
-            allowed = allowed & _labelled(catalogue, catalogue.by_city, "city", self.city)
-        if self.cuisine:
-            allowed = allowed & _labelled(catalogue, catalogue.by_cuisine, "cuisine", self.cuisine)
+        if cities := _several(self.city):
+            allowed = allowed & _labelled(catalogue, catalogue.by_city, "city", cities)
+        if cuisines := _several(self.cuisine):
+            allowed = allowed & _labelled(catalogue, catalogue.by_cuisine, "cuisine", cuisines)
         if self.min_cost is not None:
             allowed = allowed & (_measure(catalogue, "cost") >= self.min_cost)
         if self.max_cost is not None:
@@ -71,8 +72,10 @@ def parse_point(text: str | None) -> tuple[float, float] | None:
     return latitude, longitude
 
 
-def _several(values: Any) -> Iterable[Any]:
-    return [values] if isinstance(values, str) or not isinstance(values, Iterable) else values
+def _several(values: Any) -> list[Any]:
+    if values is None or isinstance(values, str):
+        return [values] if values else []
+    return list(values) if isinstance(values, Iterable) and not hasattr(values, "columns") else [values]
 
 
 def _lacking(field: str) -> FiduciaError:
@@ -85,11 +88,11 @@ def _measure(catalogue: Catalogue, field: str) -> np.ndarray:
     return catalogue.measures[field]
 
 
-def _labelled(catalogue: Catalogue, index: dict[str, list[int]], field: str, wanted: str | Iterable[str]) -> np.ndarray:
+def _labelled(catalogue: Catalogue, index: dict[str, list[int]], field: str, wanted: list[str]) -> np.ndarray:
     if not index:
         raise _lacking(field)
     mask = np.zeros(len(catalogue.ids), bool)
-    for label in _several(wanted):
+    for label in wanted:
         if plain(label) not in index:
             from fiducia.dishes.search import nearest
 
@@ -100,7 +103,12 @@ def _labelled(catalogue: Catalogue, index: dict[str, list[int]], field: str, wan
     return mask
 
 
-def _listed(catalogue: Catalogue, ids: Iterable[Any]) -> np.ndarray:
+def _listed(catalogue: Catalogue, entries: Any) -> np.ndarray:
+    """Entries are ids, names, or paths and DataFrames that list them. A platform's list may hold ids unknown here."""
+    positions = []
+    for entry in _several(entries):
+        for restaurant in read_list(entry) if isinstance(entry, PathLike) or hasattr(entry, "columns") else [entry]:
+            positions += catalogue.called(as_id(restaurant))
     mask = np.zeros(len(catalogue.ids), bool)
-    mask[[at for each in _several(ids) if (at := catalogue.positions.get(as_id(each))) is not None]] = True
+    mask[positions] = True
     return mask

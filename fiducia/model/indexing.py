@@ -125,3 +125,13 @@ def index_pairs(pairs: pd.DataFrame) -> Arrays:
     for dish, *side in zip(*(pairs[column].tolist() for column in pairs.columns), strict=True):
         sides.setdefault(dish, []).append(tuple(side))
     return pack_bytes("names", map(str.encode, sides)) | pack_bytes("sides", map(orjson.dumps, sides.values()))
+
+
+def index_sellers(sold: pd.DataFrame | None, restaurants: pd.Index) -> Arrays:
+    """Where each dish in the baskets (`dish`, `restaurant`) was ordered."""
+    sold = pd.DataFrame({"dish": [], "restaurant": []}) if sold is None else sold
+    sold = sold[["dish", "restaurant"]].drop_duplicates().astype("str").sort_values("restaurant")
+    sold = sold[sold["restaurant"].isin(restaurants)]
+    codes, dishes = pd.factorize(sold["dish"], sort=True)
+    sellers = pack_lists("sellers", codes, restaurants.get_indexer(sold["restaurant"]), len(dishes))
+    return sellers | pack_bytes("sold", map(str.encode, dishes.tolist()))

@@ -152,14 +152,14 @@ def extract(
     progress: bool = True,
     **reading: Any,
 ) -> pd.DataFrame:
-    """Every dish mention in the reviews, with its polarity. Texts in a list get their positions as review ids.
+    """Every dish mention in the reviews, with its polarity. Texts in a list or Series get their index as ids.
 
     What was read and left out is in `.attrs["report"]`.
     """
     from fiducia.model.extracting import extract_chunks
 
     if isinstance(reviews, list | tuple | pd.Series):
-        reviews = pd.DataFrame({"review_id": range(len(reviews)), "text": list(reviews)})
+        reviews = pd.Series(reviews, name="text").rename_axis("review_id").reset_index()
     report: list[str] = []
     options = ReadOptions(columns or {}, encoding, date_format)
     mentions = pd.concat(extract_chunks(reviews, options, Reading(**reading), report, progress), ignore_index=True)

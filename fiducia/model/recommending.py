@@ -55,7 +55,7 @@ def count_history(history: History) -> Counter[str]:
     counts: Counter[str] = Counter()
     items = (
         history.items()
-        if isinstance(history, Mapping)
+        if hasattr(history, "items")
         else ((each, 1) for each in ([history] if isinstance(history, str) else history))
     )
     for restaurant, count in items:

@@ -31,15 +31,15 @@ class Sides:
         self.generation, self.index = generation, index
         arrays = generation.arrays("pairs")
         self.names, self._sides = Packed(arrays, "names"), Packed(arrays, "sides")
+        self._sold, self._sellers = Packed(arrays, "sold"), Packed(arrays, "sellers")
         self.topics = lru_cache(256)(self._topics)
 
-    def rows(self, dish: str, allowed: np.ndarray, local: bool, method: str, n: int) -> list[Row]:
-        """Sides that are liked at the `allowed` restaurants. Unless `local`, one that nobody has judged will do."""
+    def rows(self, dish: str, allowed: np.ndarray, method: str, n: int) -> list[Row]:
+        """Sides that are liked at the `allowed` restaurants. One that nobody has judged will do if they sell it."""
         rows = []
         for side, strength, together in self._offers(dish, allowed, method):
             praise, complaints = self._votes(side, allowed)
-            judged = self.index is not None and self.index.names.find(side) is not None
-            if praise > complaints or not (judged or (local and self.index) or not allowed.any()):
+            if praise > complaints or (not complaints and self._is_sold(side, allowed)):
                 score = round(strength * (praise + 1) / (praise + complaints + 2), 4)
                 rows.append((-score, side, together, praise, complaints))
         best: dict[str, tuple] = {}
@@ -70,6 +70,10 @@ class Sides:
             for side, weight in companions(self.topics(index.catalogue.ids[position]), dish).items():
                 found[side] = found.get(side, 0) + weight
         return found
+
+    def _is_sold(self, side: str, allowed: np.ndarray) -> bool:
+        at = self._sold.find(side)
+        return at is not None and allowed[np.asarray(self._sellers[at])].any()
 
     def _votes(self, side: str, allowed: np.ndarray) -> tuple[int, int]:
         if self.index is None:

@@ -62,7 +62,9 @@ def check_destination(folder: Path) -> None:
         raise FiduciaError(f"{folder} is a file. Give --out a new or empty folder, or a model's.")
     names = sorted(path.name for path in folder.iterdir()) if folder.exists() else []
     ours = [name for name in names if name in (LOCK, JOURNAL) or GENERATION.fullmatch(name)]
-    others = [name for name in names if name not in ours and not (ours and (name == MANIFEST or name[0] == "."))]
+    others = [
+        name for name in names if name not in (*ours, ".gitkeep", ".DS_Store") and not (ours and name == MANIFEST)
+    ]
     if others:
         raise FiduciaError(f"{folder} holds other files, such as {others[0]}. Give --out a new or empty folder.")
     try:

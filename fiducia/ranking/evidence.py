@@ -9,7 +9,7 @@ import pandas as pd
 from fiducia.dishes.families import families
 from fiducia.ranking.peers import peer_means
 from fiducia.ranking.verdicts import SIGNS, latest, voters
-from fiducia.ranking.weights import ages, decay, trust
+from fiducia.ranking.weights import ages, decay, present, trust
 from fiducia.sides.pairing import coverage
 
 HALF_LIFE_DAYS = 1095.0
@@ -32,7 +32,7 @@ class Evidence:
 
     def __init__(self, verdicts: pd.DataFrame, reviews: pd.DataFrame, pairs: pd.DataFrame) -> None:
         reviews = reviews.assign(trust=trust(reviews))
-        self.now = reviews["time"].max()
+        self.now = present(reviews["time"])
         self.restaurants = pd.Index(reviews["restaurant"].unique(), dtype="str").sort_values()
         self.users = pd.Index(reviews["user"].dropna().unique(), dtype="str").sort_values()
         verdicts = verdicts.assign(trust=verdicts["review_id"].map(reviews.set_index("review_id")["trust"]))

@@ -32,7 +32,7 @@ def find_verdicts(mentions: pd.DataFrame, reviews: pd.DataFrame) -> pd.DataFrame
     opinions = mentions[mentions["polarity"].isin(SIGNS) & ~mentions["dish"].map(is_vague).astype(bool)]
     opinions = opinions.drop(columns=["user", "restaurant"], errors="ignore").rename(columns={"score": "verdict"})
     signs = opinions["polarity"].map(SIGNS).astype(float)
-    # A polarity corrected by hand outranks a score that was left as it was.
+    # The polarity stands in for a score that is absent, or that it contradicts.
     agrees = np.where(signs == 0, opinions["verdict"].abs() <= 0.75, opinions["verdict"] * signs > 0)
     opinions["verdict"] = opinions["verdict"].where(agrees, signs)
     rows = opinions.merge(reviews[["review_id", "user", "restaurant", "stars", "time"]], on="review_id")

@@ -10,11 +10,20 @@ WEEK = 7.0
 NEW_ACCOUNT_DAYS = 14.0
 # The most new accounts that one established reviewer can account for.
 MOST_NEW = 3.0
+SHORTEST_RECORD_DAYS = 90.0
+CROWD = 20
+OLDEST_DAYS = 50 * 365
+
+
+def present(times: pd.Series) -> pd.Timestamp:
+    """When the latest review was written, passing over a stray few that are dated years after the rest."""
+    return times[times - times.quantile(0.99, interpolation="lower") <= pd.Timedelta(days=90)].max()
 
 
 def ages(times: pd.Series, now: pd.Timestamp) -> np.ndarray:
-    """Days before `now`. An undated review is as old as the middling dated one."""
-    days = (now - times) / pd.Timedelta(days=1) if pd.notna(now) else pd.Series(0.0, times.index)
+    """Days before `now`. A review with no date, or a stray one, is as old as the middling one."""
+    days = pd.Series((now.to_datetime64() - times.to_numpy()) / np.timedelta64(1, "D"))
+    days = days.where(days.between(0, OLDEST_DAYS))
     return days.fillna(days.median() if days.notna().any() else 0.0).to_numpy()
 
 
@@ -23,32 +32,32 @@ def decay(days: np.ndarray, half_life: float) -> np.ndarray:
 
 
 def trust(reviews: pd.DataFrame) -> np.ndarray:
-    """1, except for new accounts' reviews in a fortnight when a restaurant had far more of them than it usually has."""
-    days = ((reviews["time"] - pd.Timestamp(0)) / pd.Timedelta(days=1)).to_numpy()
-    by_voter = pd.Series(days).groupby(voters(reviews))
-    new = (by_voter.transform("max") - by_voter.transform("min") <= NEW_ACCOUNT_DAYS).to_numpy() & ~np.isnan(days)
-    weights = np.ones(len(reviews))
-    if not new.any():
+    """1, except for new accounts' reviews in a fortnight when a restaurant had far more than its record explains."""
+    weights, dated = np.ones(len(reviews)), reviews["time"].notna().to_numpy()
+    if not dated.any():
         return weights
-    restaurant, days = pd.factorize(reviews["restaurant"])[0], days - np.nanmin(days)
-    moments = restaurant * (np.nanmax(days) + 3 * WEEK) + days
-    established = ~new & ~np.isnan(days)
-    crowd = _within_a_week(moments[new], moments[new])
-    # A place that is simply busy draws established reviewers too, in the platform's usual proportion.
-    busy = _within_a_week(moments[new], moments[established]) * min(new.sum() / max(established.sum(), 1), MOST_NEW)
-    usual = np.maximum(_usual_crowd(restaurant[new], days[new] // (2 * WEEK)), busy)
-    allowed = usual + 3 * np.sqrt(usual)
-    weights[new] = np.minimum(allowed / crowd, 1) ** 2
+    reviews = reviews[dated]
+    days = pd.Series(ages(reviews["time"], present(reviews["time"])))
+    restaurant = pd.factorize(reviews["restaurant"])[0]
+    new = _spans(days, voters(reviews)) <= NEW_ACCOUNT_DAYS
+    moments = restaurant * (days.max() + 3 * WEEK) + days.to_numpy()
+    crowd, established = _within_a_week(moments, moments[new]), _within_a_week(moments, moments[~new])
+    record = _spans(days, restaurant)
+    usual = (np.bincount(restaurant)[restaurant] - crowd - established) / np.maximum(record / (2 * WEEK) - 1, 1)
+    # A place that is simply busy draws established reviewers too.
+    allowed = np.maximum(3 * usual, MOST_NEW * established) + 4
+    share = np.minimum(allowed / np.maximum(crowd, 1), 1)
+    # With no record to compare, a crowd may be an honest opening, so it is only halved.
+    judged = np.where(record >= SHORTEST_RECORD_DAYS, share * np.maximum(share, 0.5), np.where(crowd >= CROWD, 0.5, 1))
+    weights[dated] = np.where(new, judged, 1)
     return weights
+
+
+def _spans(days: pd.Series, owners: np.ndarray) -> np.ndarray:
+    grouped = days.groupby(owners)
+    return (grouped.transform("max") - grouped.transform("min")).to_numpy()
 
 
 def _within_a_week(moments: np.ndarray, others: np.ndarray) -> np.ndarray:
     others = np.sort(others)
     return np.searchsorted(others, moments + WEEK, "right") - np.searchsorted(others, moments - WEEK)
-
-
-def _usual_crowd(restaurant: np.ndarray, fortnight: np.ndarray) -> np.ndarray:
-    """A restaurant's median count in the fortnights that have any, or everyone's where its record is too short."""
-    counts = pd.DataFrame({"restaurant": restaurant, "fortnight": fortnight}).value_counts()
-    own = counts.groupby("restaurant").agg(["median", "size"])
-    return own["median"].where(own["size"] >= 5, counts.median()).loc[restaurant].to_numpy()

@@ -26,8 +26,7 @@ def mention_groups(mentions: pd.DataFrame) -> pd.DataFrame:
 
 def basket_groups(baskets: pd.DataFrame, aliases: Aliases) -> pd.DataFrame:
     """Each order (`order`, `item`) as a group of dishes."""
-    names = {item: aliases.rename(spell_item(item)) for item in baskets["item"].unique()}
-    groups = pd.DataFrame({"group": baskets["order"], "dish": baskets["item"].map(names).astype("str")})
+    groups = pd.DataFrame({"group": baskets["order"], "dish": aliases.rename_all(baskets["item"], spell_item)})
     return groups[groups["dish"] != ""]
 
 

@@ -35,6 +35,8 @@ def read_mentions(source: Source, options: ReadOptions | None = None) -> tuple[p
     raw = table.leave_out(raw, read_labels(raw["dish"]).isna(), "no dish")
     mentions = _typed(table, raw)
     table.refuse(mentions["review_id"].isna(), raw["dish"], "has no review_id. Copy it from the review's other rows.")
+    if "translation" in raw:
+        mentions["translation"] = raw["translation"].where(is_filled(raw["translation"]))
     score, polarity = mentions["score"], mentions["polarity"]
     stale = ((polarity == "positive") & (score <= 0)) | ((polarity == "negative") & (score >= 0))
     table.note(stale, "a score that contradicts the polarity, read as absent")

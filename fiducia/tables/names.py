@@ -93,7 +93,7 @@ FIELDS: dict[str, dict[str, tuple[frozenset[str], ...]]] = {
         "review_id": _ranks("review_id"),
         "restaurant": _RESTAURANT,
         "user": _USER,
-        **{name: _ranks(name) for name in ("start", "end", "dish", "polarity", "score")},
+        **{name: _ranks(name) for name in ("start", "end", "dish", "polarity", "score", "translation")},
     },
     "labelled": {
         **{name: _ranks(name) for name in ("review_id", "restaurant", "user", "text", "mentions")},

@@ -121,7 +121,10 @@ class _Service:
 
     def _cached(self, part: str) -> str | None:
         named = self.function if hasattr(self.function, "__qualname__") else type(self.function)
-        key = hashlib.sha256(f"{named.__qualname__}\n{part}".encode(errors="replace")).digest()
+        # Every lambda has the same name.
+        code = getattr(named, "__code__", None)
+        body = code and (code.co_code, code.co_names, [each for each in code.co_consts if isinstance(each, str)])
+        key = hashlib.sha256(f"{named.__qualname__}\n{body}\n{part}".encode(errors="replace")).digest()
         if row := self.store.execute("SELECT english FROM translations WHERE key = ?", [key]).fetchone():
             return str(row[0])
         if english := self._ask(part):

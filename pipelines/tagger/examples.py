@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
-from fiducia.aspects.decoding import POLARITIES
 from fiducia.aspects.windows import windows
+from fiducia.tables.mentions import POLARITIES
 from fiducia.text.gloss import gloss
 from tagger.fitting import Window
 

@@ -92,6 +92,13 @@ def test_corrected_mentions_build_a_model(run):
         assert (row["complaints"], len(row["quotes"])) == (1, quotes)
 
 
+def test_out_overwrites_no_list_and_no_model(run, town, tmp_path):
+    town.add("a", "dosa+").build(out="model")
+    (tmp_path / "deny.csv").write_text("b\n")
+    assert "is an input" in run("where", "model", "dosa", "--deny", "deny.csv", "--out", "deny.csv", status=1).err
+    assert "inside a model" in run("extract", sample.REVIEWS, "--out", "model/manifest.json", status=1).err
+
+
 def test_the_papers_reader_plugs_into_build(run):
     run("build", "--reviews", sample.REVIEWS, "--method", "parser", "--sentiment", "nb", "--out", "model")
     assert fiducia.load("model").where("masala dosa")["restaurant"][0] == "ammammas-griddle"
@@ -117,6 +124,7 @@ def test_users_text_stays_text(run, town):
         ("where MODEL dosa --near here", "latitude"),
         ("where MODEL dosa --out rows.pdf", ".csv"),
         ("where nothing dosa", "fiducia build"),
+        ("where MODEL dosa --deny missing.txt", "missing.txt"),
         ("recommend MODEL", "--user"),
         ("recommend MODEL --user u003 --mode again", "reorder"),
         ("recommend MODEL --history seventh-minar=0", "Give 1"),

@@ -97,7 +97,12 @@ def test_course_and_diet_follow_the_whole_name():
         "drink",
         "starter",
     ]
-    assert [diet(dish) for dish in ("chicken dosa", "paneer shawarma", "dal with bacon")] == ["meat", "veg", "meat"]
+    assert [diet(dish) for dish in ("chicken dosa", "paneer shawarma", "dal with bacon", "aloo keema")] == [
+        "meat",
+        "veg",
+        "meat",
+        "meat",
+    ]
 
 
 def test_aliases_keep_the_users_spelling_and_apply_once():

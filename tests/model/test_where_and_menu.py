@@ -135,3 +135,23 @@ def test_the_sample_has_the_answers_it_was_written_to_have(sample_model):
     best = {dish: sample_model.where(dish)["restaurant"][0] for dish in ("masala dosa", "pizza", "butter chicken")}
     assert best == {"masala dosa": "ammammas-griddle", "pizza": "crooked-basil", "butter chicken": "patiala-postbox"}
     assert "fish fry" in sample_model.menu("seventh-minar").query("advice == 'skip'")["dish"].tolist()
+
+
+def test_a_busy_place_in_a_short_export_is_no_burst(town):
+    town.add("busy", "dosa+", 180, time="2025-01-01", apart_days=0.15).add(
+        "busy", "dosa-", 20, time="2025-01-01", apart_days=1
+    )
+    town.add("quiet", "dosa+", 6, time="2025-01-01", apart_days=4).add(
+        "quiet", "dosa-", 2, time="2025-01-09", apart_days=4
+    )
+    assert town.build().where("dosa")[["restaurant", "evidence"]].to_numpy().tolist() == [
+        ["busy", "strong"],
+        ["quiet", "fair"],
+    ]
+
+
+@pytest.mark.parametrize("stray", ["2052-01-13", "9999-12-31", "0001-01-01"])
+def test_one_stray_date_leaves_the_scores_alone(town, stray):
+    before = town.add("good", "dosa+", 12, time="2025-01-01").add("bad", "dosa-", 12, time="2025-01-01").build()
+    after = town.add("other", "", time=stray, apart_days=0, stars=3).build()
+    assert after.where("dosa")["score"].tolist() == pytest.approx(before.where("dosa")["score"].tolist(), abs=0.01)

@@ -52,8 +52,8 @@ def test_a_busy_week_is_no_burst_when_established_reviewers_come_too(regulars, d
     rows = [(f"new{n}", "busy", "2025-06-02") for n in range(30)]
     rows += [(f"old{n}", "busy", "2025-06-03") for n in range(regulars)]
     rows += [(f"old{n}", "quiet", "2024-01-01") for n in range(regulars)]
-    rows += [(f"once{n}", "quiet", f"2024-{n + 1:02}-01") for n in range(12)]
+    rows += [(f"once{n}", "busy", f"2024-{n + 1:02}-01") for n in range(12)]
     reviews = pd.DataFrame(rows, columns=["user", "restaurant", "time"]).astype({"time": "datetime64[us]"})
     weights = trust(reviews.assign(review_id=reviews.index.astype(str)))
-    assert (weights[:30].sum() < 3) == doubted
+    assert (weights[:30].sum() < 5) == doubted
     assert (weights[30:] == 1).all()

@@ -40,15 +40,22 @@ def test_a_rare_dish_borrows_its_familys_sides(town):
 
 def test_baskets_alone_teach_sides():
     items = ["1 x Korma, 2 x Garlic Naan (Large)"] * 4 + ["1 x Pizza, 1 x Coke"] * 4
-    orders = pd.DataFrame({"order_id": range(8), "user": list("abcdefgh"), "restaurant": "a", "items": items})
-    assert fiducia.build(orders=orders).sides("korma")["side"].tolist() == ["garlic naan"]
+    orders = pd.DataFrame(
+        {"order_id": range(8), "user": list("abcdefgh"), "restaurant": list("aaaabbbb"), "items": items}
+    )
+    model = fiducia.build(orders=orders)
+    assert [model.sides("korma", place)["side"].tolist() for place in (None, "a", "b")] == [
+        ["garlic naan"],
+        ["garlic naan"],
+        [],
+    ]
 
 
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("restaurant", ["none", "one", "stop words"])
 def test_too_few_reviews_give_no_sides_and_a_reason(town, method, restaurant):
     town.add("a", "biryani+ raita+", 3).add("one", "biryani+").add("stop words", "", 3, text="it is the and of")
-    rows = town.build(restaurants=pd.DataFrame({"restaurant": ["none"]})).sides("biryani", restaurant, method=method)
+    rows = town.build(restaurants=pd.DataFrame({"restaurant": ["a", "none"]})).sides("biryani", restaurant, method=method)
     assert rows.empty
     assert restaurant in rows.attrs["reason"]
 
