@@ -55,7 +55,9 @@ def test_baskets_alone_teach_sides():
 @pytest.mark.parametrize("restaurant", ["none", "one", "stop words"])
 def test_too_few_reviews_give_no_sides_and_a_reason(town, method, restaurant):
     town.add("a", "biryani+ raita+", 3).add("one", "biryani+").add("stop words", "", 3, text="it is the and of")
-    rows = town.build(restaurants=pd.DataFrame({"restaurant": ["a", "none"]})).sides("biryani", restaurant, method=method)
+    rows = town.build(restaurants=pd.DataFrame({"restaurant": ["a", "none"]})).sides(
+        "biryani", restaurant, method=method
+    )
     assert rows.empty
     assert restaurant in rows.attrs["reason"]
 
