@@ -1,6 +1,7 @@
 """An order log as numbered, sorted arrays, so that nothing depends on the order of the input's rows."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -41,11 +42,13 @@ class Log:
             orders = orders[orders["orders"] > 0]
         if orders.empty:
             raise OrdersError("There are no orders to learn from. Give a log with at least one.")
-        user, users = _numbered(orders["user"])
-        restaurant, restaurants = _numbered(orders["restaurant"], listed)
         time = orders["time"].to_numpy("datetime64[s]") if "time" in orders else np.full(len(orders), "NaT", "M8[s]")
-        # As an integer, NaT sorts first.
-        rows = time.view(np.int64).argsort()
+        with ThreadPoolExecutor(1) as beside:
+            # As an integer, NaT sorts first.
+            by_time = beside.submit(time.view(np.int64).argsort)
+            user, users = _numbered(orders["user"])
+            restaurant, restaurants = _numbered(orders["restaurant"], listed)
+        rows = by_time.result()
         time, pair = time[rows], (user * len(restaurants) + restaurant)[rows]
         pauses = np.diff(time, prepend=time[0]) / np.timedelta64(1, "D")
         day = np.fmax(pauses, 0, out=pauses).clip(max=LONGEST_PAUSE_DAYS, out=pauses).cumsum(out=pauses)

@@ -15,7 +15,7 @@ from fiducia.sides.pairing import coverage
 HALF_LIFE_DAYS = 1095.0
 RECENT_HALF_LIFE_DAYS = 150.0
 # How many verdicts or ratings it takes to move a mean halfway from its prior.
-CELL_PRIOR = 12.0
+CELL_PRIORS = (2.0, 12.0)
 DISH_PRIOR = 15.0
 RESTAURANT_PRIOR = 10.0
 STARS_PRIOR = 3.0
@@ -25,6 +25,18 @@ USER_PRIOR = 4.0
 def shrunk(codes: np.ndarray, values: np.ndarray, weights: np.ndarray, prior: float, size: int) -> np.ndarray:
     """Each code's weighted mean, drawn towards 0. One more 0 follows, so that code -1 means "unknown"."""
     return np.bincount(codes, weights * values, size + 1) / (np.bincount(codes, weights, size + 1) + prior)
+
+
+def cell_prior(cell: np.ndarray, surprise: np.ndarray, weights: np.ndarray) -> float:
+    """Empirical Bayes: the more that users agree on a dish at a restaurant, the fewer it takes to believe them."""
+    weighted, (least, most) = weights * surprise, CELL_PRIORS
+    pairs = np.bincount(cell, weights) ** 2 - np.bincount(cell, weights**2)
+    products = np.bincount(cell, weighted) ** 2 - np.bincount(cell, weighted**2)
+    # Each cell counts by its votes, not its pairs, and the doubtful end of the range counts as fifty votes.
+    votes = np.sqrt(pairs.clip(0))
+    variance = (weighted @ surprise + 0.01) / (weights.sum() + 1)
+    agreement = ((products / np.maximum(votes, 1e-9)).sum() / variance + 50 / (most + 1)) / (votes.sum() + 50)
+    return float(1 / np.clip(agreement, 1 / (most + 1), 1 / (least + 1)) - 1)
 
 
 class Evidence:
@@ -83,6 +95,7 @@ class Evidence:
         own = shrunk(name, verdict[row] - self.mean - of_family[name], counted, DISH_PRIOR, len(self.names))
         self.dish = own + np.append(of_family, 0)
         surprise = verdict - self.mean - self.dish[self.names.get_indexer(dishes)][dish]
+        self.cell_prior = cell_prior(pd.factorize(self._keys(dish, restaurant))[0], surprise, trusted)
         # The verdicts of one visit share a mood, so ten of them are not ten opinions of the kitchen.
         visit = pd.factorize(verdicts["review_id"])[0]
         damped = weights / np.sqrt(np.bincount(visit)[visit])
@@ -97,8 +110,8 @@ class Evidence:
                 "name": keys // len(self.restaurants),
                 "restaurant": keys % len(self.restaurants),
                 "weight": np.bincount(cell, counted, size),
-                "own": shrunk(cell, verdict[row] - self.mean - self.dish[name], counted, CELL_PRIOR, size)[:-1],
-                "own_stars": shrunk(cell, stars[row], counted, CELL_PRIOR, size)[:-1],
+                "own": shrunk(cell, verdict[row] - self.mean - self.dish[name], counted, self.cell_prior, size)[:-1],
+                "own_stars": shrunk(cell, stars[row], counted, self.cell_prior, size)[:-1],
                 "trusted_praise": np.bincount(cell, (sign > 0) * share * trusted[row], size).round(6),
                 "trusted_complaints": np.bincount(cell, (sign < 0) * share * trusted[row], size).round(6),
             }
@@ -148,7 +161,7 @@ class Evidence:
         restaurant = self.restaurants.get_indexer(restaurants)
         cell, family_cell = self.find(name, restaurant), self.find(family, restaurant)
         weight, own, own_stars = (np.append(self.cells[column], 0) for column in ("weight", "own", "own_stars"))
-        prior = CELL_PRIOR / (weight[cell] + CELL_PRIOR)
+        prior = self.cell_prior / (weight[cell] + self.cell_prior)
         return pd.DataFrame(
             {
                 "dish": self.dish[np.where(name >= 0, name, family)],

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from fiducia.ranking.evidence import CELL_PRIOR, Evidence
+from fiducia.ranking.evidence import Evidence
 
 # Where tuning starts, and what a small or undated file keeps.
 BLEND = {
@@ -66,7 +66,7 @@ class Ranker:
         )
         return named.assign(
             score=self._score(evidence.features(named["dish"], named["restaurant"])),
-            margin=(1.645 * evidence.spread / np.sqrt(cells["weight"] + CELL_PRIOR)).round(2),
+            margin=(1.645 * evidence.spread / np.sqrt(cells["weight"] + evidence.cell_prior)).round(2),
             thin=cells["trusted_praise"] < REAL_EVIDENCE,
             **cells[["praise", "mixed", "complaints", "trusted_complaints"]],
         )
