@@ -15,7 +15,7 @@ from fiducia.sides.pairing import coverage
 HALF_LIFE_DAYS = 1095.0
 RECENT_HALF_LIFE_DAYS = 150.0
 # How many verdicts or ratings it takes to move a mean halfway from its prior.
-CELL_PRIORS = (2.0, 12.0)
+CELL_PRIORS = (4.0, 12.0)
 DISH_PRIOR = 15.0
 RESTAURANT_PRIOR = 10.0
 STARS_PRIOR = 3.0
