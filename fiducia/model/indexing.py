@@ -4,7 +4,7 @@ import numpy as np
 import orjson
 import pandas as pd
 
-from fiducia.dishes.families import is_ingredient, root
+from fiducia.dishes.families import course, is_ingredient, root
 from fiducia.model.dish_index import ADVICE, CELL
 from fiducia.model.packed import Arrays, pack_bytes, pack_lists
 from fiducia.ranking.ranker import REAL_EVIDENCE, Ranker
@@ -12,6 +12,7 @@ from fiducia.ranking.ranker import REAL_EVIDENCE, Ranker
 QUOTES = 3
 SIDES = 3
 BARE_MENU = 3
+CONDIMENT_HANDICAP = 0.2
 
 
 def index_dishes(ranker: Ranker, verdicts: pd.DataFrame, restaurants: pd.Index) -> Arrays:
@@ -64,6 +65,8 @@ def _menu_order(cells: pd.DataFrame, members: pd.DataFrame) -> pd.DataFrame:
     alone = lines["praise"] + lines["mixed"] + lines["complaints"] == 1
     lines = lines[~alone | ((~alone).groupby(lines["restaurant"]).transform("sum") < BARE_MENU)]
     sure = np.where(lines["advice"] == ADVICE.index("skip"), -lines["score"], lines["score"]) - lines["margin"]
+    # Nobody goes out for the chutney.
+    sure -= CONDIMENT_HANDICAP * (lines["dish"].map(course) == "condiment")
     return lines.assign(sure=sure).sort_values(["advice", "sure"], ascending=[True, False], kind="stable")
 
 

@@ -6,7 +6,7 @@ A cell is a name (a dish or a family) at a restaurant. Means are shrunk towards 
 import numpy as np
 import pandas as pd
 
-from fiducia.dishes.families import families
+from fiducia.dishes.families import families, root
 from fiducia.ranking.peers import peer_means
 from fiducia.ranking.verdicts import SIGNS, latest, voters
 from fiducia.ranking.weights import ages, decay, present, trust
@@ -20,6 +20,7 @@ DISH_PRIOR = 15.0
 RESTAURANT_PRIOR = 10.0
 STARS_PRIOR = 3.0
 USER_PRIOR = 4.0
+PEER_ROOTS = 200
 
 
 def shrunk(codes: np.ndarray, values: np.ndarray, weights: np.ndarray, prior: float, size: int) -> np.ndarray:
@@ -137,11 +138,22 @@ class Evidence:
         self.sides = offers.sort_values(["cell", "appeal", "side"], ascending=[True, False, True])
 
     def _weigh_company(self, verdicts: pd.DataFrame, reviews: pd.DataFrame) -> None:
-        """The stars of restaurants with a like menu and with the same reviewers, and how long each has been known."""
+        """What is said of restaurants with a like menu or the same reviewers, and how long each has been known."""
+        roots = self.names.map(root)
+        totals = self.cells["weight"].groupby(roots[self.cells["name"]]).sum()
+        self.common_roots = totals.nlargest(PEER_ROOTS).index
+        column = self.common_roots.get_indexer(self.names)[self.cells["name"]]
+        cells = self.cells[column >= 0]
+        # A column for each common family, then the kitchen, the stars, and one of zeros for any other dish.
+        values, weights = np.zeros((2, len(self.stars), len(self.common_roots) + 3))
+        places = cells["restaurant"], column[column >= 0]
+        values[places] = cells["own"] * (cells["weight"] + self.cell_prior) / cells["weight"]
+        weights[places] = cells["weight"] / np.sqrt(cells["weight"] + 1)
+        values[:, -3], values[:, -2], weights[:, -3:] = self.kitchen, self.stars, 1
         dishes = pd.factorize(verdicts["dish"], sort=True)[0]
-        self.menu_peers = peer_means(self.restaurants.get_indexer(verdicts["restaurant"]), dishes, self.stars, 4)
+        self.menu_peers = peer_means(self.restaurants.get_indexer(verdicts["restaurant"]), dishes, values, weights, 3)
         restaurant = self.restaurants.get_indexer(reviews["restaurant"])
-        self.audience_peers = peer_means(restaurant, voters(reviews), self.stars, 2)
+        self.audience_peers = peer_means(restaurant, voters(reviews), self.stars, np.ones(len(self.stars)), 2)
         days = np.zeros(len(self.stars))
         np.maximum.at(days, restaurant, self._ages(reviews))
         self.age = np.log1p(days / 365) / 3
@@ -173,7 +185,9 @@ class Evidence:
                 "plain_stars": self.plain_stars[restaurant],
                 "recent_stars": self.recent_stars[restaurant],
                 "signature": np.log((weight[cell] + weight[family_cell] + 0.5) / (self.talk[restaurant] + 10)) / 4,
-                "menu_peers": self.menu_peers[restaurant],
+                "menu_peers": self.menu_peers[restaurant, -2],
+                "peers_kitchens": self.menu_peers[restaurant, -3],
+                "peers_dish": self.menu_peers[restaurant, self.common_roots.get_indexer(distinct.map(root))[dish]],
                 "audience_peers": self.audience_peers[restaurant],
                 "age": self.age[restaurant],
                 "sides": self.side_quality[cell],

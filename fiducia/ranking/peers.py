@@ -6,11 +6,13 @@ from scipy import sparse
 MOST_PEERS = 3000
 ROWS_AT_ONCE = 2000
 # The likeness, raised to its power, that counts as much as knowing nothing.
-PRIOR = 0.003
+PRIOR = 0.01
 
 
-def peer_means(restaurant: np.ndarray, trait: np.ndarray, values: np.ndarray, power: int) -> np.ndarray:
-    """For each restaurant, the mean value of the others, weighted by a power of the cosine of their TF-IDF traits.
+def peer_means(
+    restaurant: np.ndarray, trait: np.ndarray, values: np.ndarray, weights: np.ndarray, power: int
+) -> np.ndarray:
+    """The others' mean of `values` for each restaurant, weighted by a power of the cosine of their TF-IDF traits.
 
     `restaurant` and `trait` are codes that occur together. Only the best-described restaurants serve as peers.
     """
@@ -23,5 +25,5 @@ def peer_means(restaurant: np.ndarray, trait: np.ndarray, values: np.ndarray, po
     known, means = profiles[peers].T.tocsr(), []
     for rows in np.split(np.arange(len(values)), range(ROWS_AT_ONCE, len(values), ROWS_AT_ONCE)):
         likeness = (profiles[rows] @ known).toarray() ** power * (rows[:, None] != peers)
-        means.append(likeness @ values[peers] / (likeness.sum(axis=1) + PRIOR))
+        means.append(likeness @ (weights * values)[peers] / (likeness @ weights[peers] + PRIOR))
     return np.concatenate(means)

@@ -21,6 +21,8 @@ BLEND = {
     "recent_stars": 0.0,
     "signature": 0.0,
     "menu_peers": 0.0,
+    "peers_kitchens": 0.0,
+    "peers_dish": 0.0,
     "audience_peers": 0.0,
     "age": 0.0,
     "sides": 0.05,
@@ -98,15 +100,23 @@ def _tune(verdicts: pd.DataFrame, reviews: pd.DataFrame, pairs: pd.DataFrame) ->
     if times.count() < FEWEST_VERDICTS or verdicts["restaurant"].nunique() < FEWEST_RESTAURANTS:
         return start
 
-    def period(edges: tuple[pd.Timestamp, pd.Timestamp]) -> tuple[np.ndarray, np.ndarray]:
+    def period(edges: tuple[pd.Timestamp, pd.Timestamp]) -> pd.DataFrame:
         cutoff, end = edges
         evidence = Evidence(verdicts[times <= cutoff], reviews[reviews["time"] <= cutoff], pairs)
         later = verdicts[(times > cutoff) & (times <= end)]
-        features = _features(evidence, later).assign(offset=1.0)[start.index].to_numpy(float)
-        return features, later["verdict"].to_numpy() - evidence.mean - features @ start.to_numpy()
+        cases = _features(evidence, later).assign(offset=1.0, truth=later["verdict"].to_numpy() - evidence.mean)
+        return cases.set_index(later["dish"].astype("str") + str(cutoff))
 
     with ThreadPoolExecutor(2) as pool:
-        features, errors = map(
-            np.concatenate, zip(*pool.map(period, pairwise(times.quantile(TUNING_PERIODS))), strict=True)
-        )
-    return start + np.linalg.solve(features.T @ features + RIDGE * np.eye(len(start)), features.T @ errors)
+        cases = pd.concat(pool.map(period, pairwise(times.quantile(TUNING_PERIODS))))
+    # A ranking compares restaurants on one dish, so most weights come from the differences within each dish.
+    levels = ["dish", "offset"]
+    blend = _ridge(cases - cases.groupby(level=0).transform("mean"), start, list(start.index.drop(levels)))
+    return _ridge(cases, blend, levels)
+
+
+def _ridge(cases: pd.DataFrame, blend: pd.Series, free: list[str]) -> pd.Series:
+    """`blend`, with its `free` weights moved to fit `truth`."""
+    features, errors = cases[free].to_numpy(float), (cases["truth"] - cases[blend.index] @ blend).to_numpy(float)
+    steps = np.linalg.solve(features.T @ features + RIDGE * np.eye(len(free)), features.T @ errors)
+    return blend + pd.Series(steps, free).reindex(blend.index, fill_value=0)

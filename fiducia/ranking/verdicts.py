@@ -36,4 +36,5 @@ def find_verdicts(mentions: pd.DataFrame, reviews: pd.DataFrame) -> pd.DataFrame
     agrees = np.where(signs == 0, opinions["verdict"].abs() <= 0.75, opinions["verdict"] * signs > 0)
     opinions["verdict"] = opinions["verdict"].where(agrees, signs)
     rows = opinions.merge(reviews[["review_id", "user", "restaurant", "stars", "time"]], on="review_id")
-    return latest(rows, "restaurant", "dish")
+    # "Paradise was great" can pass for a verdict on a dish.
+    return latest(rows[rows["dish"] != rows["restaurant"].str.lower()], "restaurant", "dish")

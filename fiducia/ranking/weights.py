@@ -44,11 +44,13 @@ def trust(reviews: pd.DataFrame) -> np.ndarray:
     crowd, established = _within_a_week(moments, moments[new]), _within_a_week(moments, moments[~new])
     record = _spans(days, restaurant)
     usual = (np.bincount(restaurant)[restaurant] - crowd - established) / np.maximum(record / (2 * WEEK) - 1, 1)
+    has_record = record >= SHORTEST_RECORD_DAYS
     # A place that is simply busy draws established reviewers too.
-    allowed = np.maximum(3 * usual, MOST_NEW * established) + 4
+    allowed = np.maximum(3 * usual * has_record, MOST_NEW * established) + 4
     share = np.minimum(allowed / np.maximum(crowd, 1), 1)
-    # With no record to compare, a crowd may be an honest opening, so it is only halved.
-    judged = np.where(record >= SHORTEST_RECORD_DAYS, share * np.maximum(share, 0.5), np.where(crowd >= CROWD, 0.5, 1))
+    # With no record, a crowd may be an honest opening. It is only halved, unless established reviewers shun it.
+    shunned = (crowd >= CROWD) & (established < (1 - new.mean()) * (crowd + established) / 3)
+    judged = np.where(has_record | shunned, share * np.maximum(share, 0.5), np.where(crowd >= CROWD, 0.5, 1))
     weights[dated] = np.where(new, judged, 1)
     return weights
 

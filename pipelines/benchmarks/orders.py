@@ -8,8 +8,6 @@ Both sides use NUMBA_NUM_THREADS threads, start from the same frame of text ids,
 """
 
 import argparse
-import os
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -23,6 +21,7 @@ from implicit.als import AlternatingLeastSquares
 from implicit.nearest_neighbours import CosineRecommender
 from scipy import sparse
 from threadpoolctl import threadpool_limits
+from timing import FIDUCIA, run
 
 import orders_knn
 from fiducia.evaluation.orders import CONTENDERS
@@ -73,7 +72,7 @@ def als_lists(orders: pd.DataFrame) -> None:
 
 def seconds(work: Callable[[pd.DataFrame], object], orders: pd.DataFrame, runs: int) -> tuple[float, float]:
     """The median wall and CPU time."""
-    work(orders.head(5000))
+    work(orders)
     walls, cpus = [], []
     for _ in range(runs):
         wall, cpu = time.perf_counter(), time.process_time()
@@ -100,15 +99,14 @@ def race(orders: pd.DataFrame, runs: int) -> None:
 
 
 def peak_memory(orders: Path, folder: Path) -> None:
-    """Each command in a process of its own, with the peak that Linux reports for it."""
     model, lists = folder / "model", folder / "lists.parquet"
-    for command in (["build", "--orders", orders, "--out", model], ["recommend", model, "--all", "--out", lists]):
-        start = time.perf_counter()
-        child = os.posix_spawn(sys.executable, [sys.executable, "-m", "fiducia", *map(str, command)], os.environ)
-        _, status, usage = os.wait4(child, 0)
-        if status:
-            sys.exit(f"fiducia {command[0]} failed")
-        print(f"{command[0]}: {time.perf_counter() - start:.1f} s, at most {usage.ru_maxrss * 1024 / 1e9:.2f} GB")
+    commands: list[list] = [
+        ["build", "--orders", orders, "--out", model],
+        ["recommend", model, "--all", "--out", lists],
+    ]
+    for command in commands:
+        result = run(*FIDUCIA, *command)
+        print(f"{command[0]}: {result.seconds:.1f} s, at most {result.megabytes:,.0f} MB")
 
 
 def recall(folder: Path) -> None:
@@ -123,7 +121,7 @@ def main() -> None:
     parser.add_argument("--orders", type=Path, help="a Parquet file of user, restaurant and time; else one is made up")
     parser.add_argument("--users", type=int, default=100_000)
     parser.add_argument("--restaurants", type=int, default=5000)
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--memory", action="store_true", help="measure the commands' peak memory instead")
     parser.add_argument("--recall", type=Path, metavar="FOLDER", help="score the public logs in this folder instead")
     options = parser.parse_args()

@@ -132,7 +132,10 @@ def test_reviews_that_name_no_dish_still_build():
 
 
 def test_the_sample_has_the_answers_it_was_written_to_have(sample_model):
-    best = {dish: sample_model.where(dish, city="Hyderabad")["restaurant"][0] for dish in ("masala dosa", "pizza", "butter chicken")}
+    best = {
+        dish: sample_model.where(dish, city="Hyderabad")["restaurant"][0]
+        for dish in ("masala dosa", "pizza", "butter chicken")
+    }
     assert best == {"masala dosa": "ammammas-griddle", "pizza": "crooked-basil", "butter chicken": "patiala-postbox"}
     assert "fish fry" in sample_model.menu("seventh-minar").query("advice == 'skip'")["dish"].tolist()
 

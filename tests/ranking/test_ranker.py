@@ -43,8 +43,8 @@ def test_reviews_of_one_day_leave_nothing_to_tune_on(tuned_on_little):
 
 
 def test_peers_are_the_others_with_like_traits():
-    means = peer_means(np.array([0, 1, 2, 3, 4]), np.array([0, 0, 1, 1, 2]), np.array([1.0, 2, 3, 4, 5]), 2)
-    assert means == pytest.approx([2, 1, 4, 3, 0], abs=0.02)
+    means = peer_means(np.array([0, 1, 2, 3, 4]), np.array([0, 0, 1, 1, 2]), np.array([1.0, 2, 3, 4, 5]), np.ones(5), 2)
+    assert means == pytest.approx([2, 1, 4, 3, 0], abs=0.05)
 
 
 @pytest.mark.parametrize(("regulars", "doubted"), [(0, True), (15, False)])
@@ -57,3 +57,12 @@ def test_a_busy_week_is_no_burst_when_established_reviewers_come_too(regulars, d
     weights = trust(reviews.assign(review_id=reviews.index.astype(str)))
     assert (weights[:30].sum() < 5) == doubted
     assert (weights[30:] == 1).all()
+
+
+def test_a_new_place_that_only_new_accounts_review_is_doubted():
+    rows = [(f"new{n}", "opening", "2025-06-02") for n in range(30)]
+    rows += [(f"old{n}", place, day) for n in range(15) for place, day in (("a", "2024-01-01"), ("b", "2025-01-01"))]
+    reviews = pd.DataFrame(rows, columns=["user", "restaurant", "time"]).astype({"time": "datetime64[us]"})
+    reviews["review_id"] = reviews.index.astype(str)
+    assert trust(reviews)[:30].sum() < 5
+    assert trust(reviews[:30]).sum() == 15
