@@ -35,7 +35,7 @@ def demo(
             return
         answers = model.answers
         tour = {
-            'where {} "chicken biryani" -n 3': answers.where("chicken biryani", n=3),
+            'where {} "masala dosa" -n 2': answers.where("masala dosa", n=2),
             "menu {} seventh-minar -n 3": answers.menu("seventh-minar", 3),
             'sides {} "butter chicken" -n 3': answers.sides("butter chicken", n=3),
             f"recommend {{}} --user {USER} -n 3": answers.recommendations.rows(
