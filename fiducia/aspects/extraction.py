@@ -27,14 +27,9 @@ JOURNAL_TEXTS = 1024
 
 
 def make_aliases(reading: Reading, options: ReadOptions) -> Aliases:
-    given = reading.aliases
-    return Aliases(
-        given
-        if isinstance(given, Mapping)
-        else {}
-        if given is None
-        else read_aliases(given, ReadOptions(encoding=options.encoding))
-    )
+    if reading.aliases is None or isinstance(reading.aliases, Mapping):
+        return Aliases(reading.aliases or {})
+    return Aliases(read_aliases(reading.aliases, ReadOptions(encoding=options.encoding)))
 
 
 def make_reader(reading: Reading, reviews: Callable[[], pd.DataFrame], options: ReadOptions | None = None) -> Reader:

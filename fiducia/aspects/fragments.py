@@ -36,21 +36,7 @@ _MODIFIERS = {"amod", "det", "compound", "nmod", "advmod", "neg", "nummod", "pos
 _REPORTING = {"think", "thought", "say", "said", "feel", "felt", "believe", "wish", "find", "found", "know"}
 _NEGATIONS = {"not", "n't", "n’t", "nt", "no", "nothing", "none", "never"}
 _EXCEPTING = {"except", "excluding", "barring", "unlike"}
-_PRONOUNS = {
-    "it",
-    "its",
-    "they",
-    "them",
-    "this",
-    "that",
-    "these",
-    "those",
-    "which",
-    "both",
-    "all",
-    "everything",
-    "each",
-}
+_PRONOUNS = frozenset("it its they them this that these those which both all everything each".split())
 _PARTS = re.compile(
     r"(taste|flavou?r|portion|quantity|quality|texture|size|serving|piece|meat|chicken|mutton|paneer|sauce|gravy|crust|filling|spice"
     r"|masala|dish|item|bite|presentation)s?"

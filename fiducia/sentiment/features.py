@@ -29,21 +29,7 @@ _PHRASES = {
     }.items()
     for phrase in phrases.split(", ")
 }
-_EXCESSES = {
-    "spicy",
-    "sweet",
-    "sour",
-    "hard",
-    "thick",
-    "thin",
-    "small",
-    "little",
-    "less",
-    "much",
-    "heavy",
-    "loud",
-    "long",
-}
+_EXCESSES = frozenset("spicy sweet sour hard thick thin small little less much heavy loud long".split())
 
 
 class Word(NamedTuple):

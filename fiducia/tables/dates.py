@@ -19,18 +19,9 @@ DAY_ZERO = pd.Timestamp("2000-01-01")  # For exports that number their days and 
 _EXCEL_DAY_ZERO = pd.Timestamp("1899-12-30")
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {name[:size]: str(at) for at, name in enumerate(_MONTHS.split(), 1) for size in (3, 4, 9)}
-_ZONE_HOURS: dict[str, float] = {
-    "est": -5,
-    "edt": -4,
-    "cdt": -5,
-    "mst": -7,
-    "mdt": -6,
-    "pst": -8,
-    "pdt": -7,
-    "cet": 1,
-    "cest": 2,
-}
-_ZONE_HOURS |= {"cst": -6, "bst": 1, "ist": 5.5, "sgt": 8, "jst": 9, "aest": 10, "aedt": 11}
+_ZONE_HOURS: dict[str, float] = {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6}
+_ZONE_HOURS |= {"pst": -8, "pdt": -7, "bst": 1, "cet": 1, "cest": 2, "ist": 5.5}
+_ZONE_HOURS |= {"sgt": 8, "jst": 9, "aest": 10, "aedt": 11}
 _CLOCK = (
     r"(?:^|[ ,t_])(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))? ?(?:(?P<half>[ap])\.?m\.?)? ?"
     rf"(?:z|utc|gmt|(?P<zone>{'|'.join(_ZONE_HOURS)}))? ?(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?\b)?"

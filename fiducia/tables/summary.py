@@ -1,7 +1,6 @@
 """What was read from one input, what was left out, and why."""
 
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from dataclasses import dataclass, field
 
 
 @dataclass
@@ -51,7 +50,3 @@ class Summary:
                 lead = f"{verb} {tally.count:,}" if tally.count else "note"
                 lines.append(f"  {lead}: {reason}" + (f" (such as {tally.example})" if tally.example else ""))
         return ["".join(char if char.isprintable() else " " for char in line) for line in lines]
-
-    def to_dict(self) -> dict[str, Any]:
-        """Plain values for JSON. No cell of the input is among them."""
-        return {**asdict(self), "kept": self.kept}

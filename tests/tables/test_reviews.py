@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -29,7 +27,7 @@ def test_stars_and_text_may_each_be_absent():
         "stars but no text": 1,
         "text but no stars": 2,
     }
-    assert json.loads(json.dumps(summary.to_dict()))["kept"] == 4
+    assert summary.kept == 4
 
 
 @pytest.mark.parametrize(
