@@ -23,6 +23,8 @@ _FIT = {
 }
 # Beside a pizza, these name its toppings or the pizza itself.
 _PIZZA_TALK = frozenset({"pie", "sausage", "italian sausage", "bacon", "ham", "spinach", "broccoli", "corn", "bread"})
+# The only meals that sit beside a starter. Any other merely came after it.
+_STAPLES = frozenset({"biryani", "pulao", "fried rice", "noodles", "ramen", "thukpa"})
 _SERVED_ALONGSIDE = frozenset({"ice cream", "rabri", "custard", "kulfi"})
 
 
@@ -45,6 +47,11 @@ def fit_as_side(dish: str, side: str) -> float:
     if dish_diet == "veg" and side_diet != "veg":
         return 0.0
     if dish_root == "pizza" and side in _PIZZA_TALK:
+        return 0.0
+    if (dish_course, side_course) == ("starter", "meal") and side_root not in _STAPLES:
+        return 0.0
+    # Reviews of buffets name the chaat counter with everything.
+    if side_root == "chaat" and dish_course != "drink":
         return 0.0
     if dish_course == side_course == "dessert":
         return 0.8 if {dish_root, side_root} & _SERVED_ALONGSIDE else 0.0

@@ -6,6 +6,7 @@ from fiducia.dishes.aliases import Aliases
 from fiducia.dishes.families import diet
 from fiducia.evaluation.baskets import recover_hidden_items
 from fiducia.sides.communities import Communities
+from fiducia.sides.complements import fit_as_side
 from fiducia.sides.pairing import basket_groups
 from fiducia.tables.orders import read_baskets
 
@@ -88,3 +89,8 @@ def test_pairing_beats_popularity_on_real_baskets(public_data):
     earlier = baskets["time"] < baskets["time"].quantile(0.8)
     figures = recover_hidden_items(*(basket_groups(baskets[part], Aliases({})) for part in (earlier, ~earlier)))
     assert figures["pairing"] > figures["popularity"] > 0.2
+
+
+def test_a_starter_gets_a_staple_and_not_whatever_came_next():
+    offered = ("hakka noodles", "chutney", "pork ribs", "pizza", "pani puri")
+    assert [side for side in offered if fit_as_side("momo", side)] == ["hakka noodles", "chutney"]
