@@ -45,3 +45,9 @@ class Reading:
                 raise FiduciaError(f"--{flag} belongs to --method {other}. Add that, or leave --{flag} out.")
         if self.method == "parser" and self.device != "cpu":
             raise FiduciaError("The parser runs only on the CPU. Leave out --device.")
+
+    def check_unused(self) -> None:
+        """Given mentions are not read again, so a choice that would have changed them must not pass in silence."""
+        for flag in ("method", "tagger", "translate"):
+            if getattr(self, flag) != getattr(Reading, flag):
+                raise FiduciaError(f"--mentions replaces the reading. Give --{flag} to extract, and leave it out here.")

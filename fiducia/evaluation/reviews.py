@@ -49,6 +49,7 @@ def evaluate_reviews(
         [(_, found)] = extractor.run([reviews])
         notes += extractor.notes()
     else:
+        reading.check_unused()
         given = read_mentions(mentions, options)[0]
         [(_, found)] = with_given_mentions([reviews], given, make_aliases(reading, options))
 

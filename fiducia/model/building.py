@@ -55,6 +55,7 @@ def build_into(folder: Path, inputs: Inputs, options: ReadOptions, reading: Read
         orders, baskets, summary = read_orders(inputs.orders, options)
         summaries.append(summary)
     if inputs.mentions is not None:
+        reading.check_unused()
         given, summary = read_mentions(inputs.mentions, options)
         summaries.append(summary)
     if inputs.reviews is not None:

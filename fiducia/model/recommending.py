@@ -79,7 +79,7 @@ class Recommendations:
         rows = _mendable(
             self._recommender(method).recommend,
             None if user is None else as_id(user),
-            None if history is None else count_history(history),
+            None if history is None else self._by_id(history),
             n=n,
             mode=mode,
             allowed=filters.mask(self.catalogue)[self._positions],
@@ -113,7 +113,15 @@ class Recommendations:
         return self.default.knows(as_id(user))
 
     def unknown(self, history: History | None) -> list[str]:
-        return self.default.unknown(count_history(history or {}))
+        return self.default.unknown(self._by_id(history or {}))
+
+    def _by_id(self, history: History) -> Counter[str]:
+        """A name will do for an id, unless branches share it."""
+        counts: Counter[str] = Counter()
+        for restaurant, count in count_history(history).items():
+            named = self.catalogue.called(restaurant)
+            counts[self.catalogue.ids[named[0]] if len(named) == 1 else restaurant] += count
+        return counts
 
     def _recommender(self, method: Method) -> Recommender:
         return self.default if method is DEFAULT or method == DEFAULT else self._fitted(method)

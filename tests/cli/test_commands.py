@@ -134,6 +134,7 @@ def test_users_text_stays_text(run, town):
         ("build --orders sales.csv --out MODEL", "total"),
         ("extract good.csv --out good.csv", "is an input"),
         ("extract good.csv --sentiment nb --out new.csv", "--method parser"),
+        ("build --mentions good.csv --method parser --out new", "Give --method to extract"),
         ("evaluate reviews good.csv --out .", "other files"),
     ],
 )

@@ -18,6 +18,11 @@ def test_a_history_gets_a_personal_list_and_unknown_places_are_reported(sample_m
     assert "seventh-minar" not in set(rows["restaurant"])
 
 
+def test_a_history_may_name_a_restaurant(sample_model):
+    named = sample_model.recommend(history={"the seventh minar": 2, "seventh-minar": 1})
+    pd.testing.assert_frame_equal(named, sample_model.recommend(history={"seventh-minar": 3}))
+
+
 @pytest.mark.parametrize("options", [{}, {"method": "knn", "k": 3}, {"method": "mf"}, {"mode": "reorder"}])
 def test_everyones_lists_are_the_single_lists(sample_model, options):
     everyone = sample_model.recommend(all=True, **options).query("user == 'u005'")
