@@ -12,7 +12,7 @@ from fiducia.text.language import is_readable
 # Start, end, dish, polarity and score.
 Mention = tuple[int, int, str, str, float]
 # Raise this when a change to the code alters what is read from a text, so that stored readings are not reused.
-READING_VERSION = 1
+READING_VERSION = 2
 
 
 class Reader(Protocol):

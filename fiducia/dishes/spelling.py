@@ -3,11 +3,12 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
+from itertools import pairwise
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from fiducia.dishes.lexicon import known_words, spellings
+from fiducia.dishes.lexicon import kinds, known_words, spellings
 
 LONGEST_PHRASE = 3
 # Only a common word attracts typos: a rare one is more often a neighbour of some other rare word.
@@ -89,6 +90,8 @@ def spell(phrase: str) -> str:
     if whole := spellings().get("=" + " ".join(typed)):
         return whole
     words = " ".join(map(spell_word, _respell_phrases(typed))).split()
+    # "Haleem haleem haleem!" is one dish, but "peri peri" is no repeat.
+    words = [word for before, word in pairwise(["", *words]) if word != before or word not in kinds()]
     name = " ".join(_respell_phrases(words))
     name = _PLURAL_MODIFIER.sub(r"\1", _LOOSE_ENDS.sub("", name))
     return spellings().get("=" + name, name)

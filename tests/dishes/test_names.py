@@ -25,6 +25,8 @@ def names(marked):
         ("biryani", ["Biriyani", "briyani", "biryanis", "BIRYANI'S", "biryaani", "biiryani"]),
         ("paneer tikka", ["panner tikka", "Paneer-Tikka", "paneer tika", "paneertikka"]),
         ("noodles", ["noodle", "Noodels"]),
+        ("haleem", ["Haleem haleem HALEEM"]),
+        ("peri peri chicken", ["Peri Peri chicken"]),
         ("creme brulee", ["Crème Brûlée"]),
         ("sandwich", ["sandwiches", "sandwhich"]),
         ("mac and cheese", ["mac & cheese", "mac n cheese", "Macaroni and Cheese"]),
