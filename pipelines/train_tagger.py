@@ -10,11 +10,14 @@ import random
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import emoji
+import numpy as np
 from tokenizers import Regex, Tokenizer, models, normalizers
 
+from fiducia.aspects.scouting import stop_tokens
 from fiducia.aspects.tagger import Settings
 from fiducia.text.emoticons import emoji_sentiment
 from tagger.contrasts import contrast
@@ -22,7 +25,8 @@ from tagger.examples import join_short, read_examples, swap_dishes, windows_of
 from tagger.export import export
 from tagger.fitting import Recipe, Window, calibrate, fit
 from tagger.network import Network
-from tagger.pruning import prune
+from tagger.pruning import imitation, prune
+from tagger.scout import fit_scout, least_doubt
 
 CALIBRATION_SHARE = 0.04
 
@@ -50,7 +54,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--taught", nargs="*", default=[], type=Path, help="reviews labelled by a teacher; each pass takes a share")
     add("--taught-share", type=float, default=0.5)
     add("--base", default="sentence-transformers/all-MiniLM-L6-v2", help="a BERT or RoBERTa encoder")
-    add("--keep", type=float, default=2 / 3, help="the share of attention heads and inner units that survive pruning")
+    add("--keep", type=float, default=2 / 3, help="the share of attention heads and inner units left by pruning")
+    add("--thin", type=float, default=0.5, help="the share of inner units left by a second pruning, after training")
     add("--full-layers", type=int, default=4, help="layers that read every token; the rest read only dishes")
     add("--frozen-layers", type=int, default=0)
     add("--passes", type=int, default=6)
@@ -61,6 +66,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--contrasts", type=int, default=1500, help="made-up sentences with opposite verdicts in each pass")
     add("--window", type=int, default=Settings().window)
     add("--margin", type=int, default=Settings().margin)
+    add("--misses", type=float, default=0.005, help="the share of mentions that the scout may miss; 0 reads all")
     add("--checkpoint", type=Path, help="a file to save the network to after each pass, and to start from if it exists")
     return parser.parse_args()
 
@@ -68,8 +74,9 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> None:
     arguments = parse_arguments()
     rng = random.Random(0)
+    skim = np.random.default_rng(0) if arguments.misses else None
     tokenizer = load_tokenizer(arguments.base)
-    settings = Settings(arguments.window, arguments.margin)
+    sizes = arguments.window, arguments.margin
     labelled = [example for path in arguments.labels for example in read_examples(path)]
     taught = [example for path in arguments.taught for example in read_examples(path)]
     rng.shuffle(labelled)
@@ -80,13 +87,14 @@ def main() -> None:
     if not phrases:
         sys.exit("The labelled reviews hold no mention to learn from.")
 
-    def windows_of_pass(number: int) -> Iterator[Window]:
+    def windows_of_pass(number: int, skim: np.random.Generator | None = None) -> Iterator[Window]:
         size = int(len(taught) * arguments.taught_share)
         share = [taught[at % len(taught)] for at in range(number * size, (number + 1) * size)]
         examples = [swap_dishes(x, phrases, rng) if rng.random() < arguments.swap else x for x in labelled + share]
         contrasts = [contrast(as_often_as_used, rng) for _ in range(arguments.contrasts)]
-        return windows_of([*join_short(examples, rng), *contrasts], tokenizer, *settings)
+        return windows_of([*join_short(examples, rng), *contrasts], tokenizer, *sizes, skim)
 
+    skimmed = partial(windows_of_pass, skim=skim)
     recipe = Recipe(
         arguments.passes, arguments.rate, arguments.dropout, arguments.frozen_layers, arguments.batch_tokens
     )
@@ -97,15 +105,21 @@ def main() -> None:
         network = Network.pretrained(arguments.base, arguments.full_layers)
         if arguments.keep < 1:
             # One pass first, so that what is pruned is what this task can best do without.
-            first = list(windows_of(labelled, tokenizer, *settings))
+            first = list(windows_of(labelled, tokenizer, *sizes, skim))
             list(fit(network, lambda _: first, replace(recipe, passes=1)))
-            network = prune(network, first, arguments.keep)
-    for _ in fit(network, windows_of_pass, recipe):
+            network = prune(network, first, arguments.keep, arguments.keep)
+    for _ in fit(network, skimmed, recipe):
         if checkpoint:
             network.save(checkpoint)
-    calibrate(network, list(windows_of(held_out, tokenizer, *settings)))
+    if arguments.thin < 1:
+        trained, network = network, prune(network, list(skimmed(0)), 1, arguments.thin)
+        list(fit(network, skimmed, recipe, imitation(trained)))
+    unseen = list(windows_of(held_out, tokenizer, *sizes))
+    calibrate(network, unseen)
+    scout = fit_scout(network.words.weight, windows_of_pass, arguments.passes)
+    doubt = least_doubt(scout, unseen, stop_tokens(tokenizer), arguments.misses)
     arguments.out.mkdir(parents=True, exist_ok=True)
-    export(network, tokenizer, settings, arguments.out)
+    export(network, scout, tokenizer, Settings(*sizes, doubt), arguments.out)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,8 @@ from tokenizers import Encoding
 from fiducia.tables.mentions import POLARITIES
 
 IN_DISH = 0.5
+# Nearer 0 than this, praise and complaint are about as likely, and to quote one as the other is the worst slip.
+UNDECIDED = 0.2
 
 
 class Candidate(NamedTuple):
@@ -63,8 +65,11 @@ def judge(weights: np.ndarray) -> tuple[str, float]:
 
     >>> judge(np.array([0.6, 0.1, 0.1, 0.2]))
     ('positive', 0.625)
+    >>> judge(np.array([0.5, 0.4, 0.1, 0.0]))
+    ('mixed', 0.1)
     """
     positive, negative, mixed, none = chances = weights.tolist()
     if none > 0.5:
         return "none", 0.0
-    return POLARITIES[chances.index(max(chances[:3]))], round((positive - negative) / (positive + negative + mixed), 3)
+    score = round((positive - negative) / (positive + negative + mixed), 3)
+    return "mixed" if abs(score) < UNDECIDED else POLARITIES[chances.index(max(chances[:3]))], score

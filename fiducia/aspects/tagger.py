@@ -15,12 +15,14 @@ import onnxruntime
 from tokenizers import Tokenizer
 
 from fiducia.aspects.decoding import Candidate, find_spans, judge, pool
+from fiducia.aspects.scouting import stop_tokens, worth_reading
 from fiducia.aspects.windows import windows
 from fiducia.dishes.naming import name_mentions
 from fiducia.errors import FiduciaError
 
 SHIPPED = Path(__file__).parent / "weights"
 GRAPH_FILES = {"cpu": "cpu.onnx", "cuda": "cuda.onnx"}
+SCOUT_FILE = "scout.onnx"
 WEIGHTS_FILE = "weights.bin"
 TOKENIZER_FILE = "tokenizer.json"
 SETTINGS_FILE = "tagger.json"
@@ -29,10 +31,14 @@ _loading = threading.Lock()
 
 
 class Settings(NamedTuple):
-    """A window's size in tokens, and the context that it has on each side of the part that is kept."""
+    """A window's size in tokens, and the context that it has on each side of the part that is kept.
+
+    A sentence is read when the scout gives one of its tokens a chance of at least `doubt` of naming a dish.
+    """
 
     window: int = 192
     margin: int = 20
+    doubt: float = 0.0
 
 
 class Tagger:
@@ -62,34 +68,46 @@ class Tagger:
 class _Network:
     def __init__(self, folder: Path, device: str) -> None:
         self.session = _session(folder / GRAPH_FILES[device], PROVIDERS[device])
+        self.scout = _session(folder / SCOUT_FILE, PROVIDERS["cpu"])
         self.settings = Settings(**json.loads((folder / SETTINGS_FILE).read_text(encoding="utf-8")))
         self.tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
+        self.stops = stop_tokens(self.tokenizer)
         self.opening, self.closing = self.tokenizer.encode("").ids
         self.tokenizer.encode_special_tokens = True
 
     def candidates(self, texts: Sequence[str]) -> list[list[Candidate]]:
         # Stage by stage, since each run of the network sweeps the processor's caches.
         encodings = [self.tokenizer.encode(text, add_special_tokens=False) for text in texts]
-        outputs = [self._run(encoding.ids) for encoding in encodings]
+        scouted = [self._scout(encoding.ids) for encoding in encodings]
+        outputs = [self._run(*each) for each in scouted]
         found = [find_spans(text, each, *output) for text, each, output in zip(texts, encodings, outputs, strict=True)]
         return [
             pool(own, name_mentions(text, [span[:2] for span in own])) for text, own in zip(texts, found, strict=True)
         ]
 
-    def _run(self, tokens: list[int]) -> tuple[np.ndarray, np.ndarray]:
-        tags, polarities = [], []
+    def _scout(self, tokens: list[int]) -> tuple[list[int], list[int]]:
+        """The tokens, and the positions of those that the encoder has to read."""
+        if not tokens:
+            return tokens, []
+        [chances] = self.scout.run(None, {"tokens": np.array(tokens, np.int64)})
+        return tokens, worth_reading(tokens, chances.ravel().tolist(), self.stops, self.settings.doubt)
+
+    def _run(self, tokens: list[int], positions: list[int]) -> tuple[np.ndarray, np.ndarray]:
+        """Every token's probabilities. Those that are not read lie outside any dish."""
+        tags, polarities = np.zeros((len(tokens), 3), np.float32), np.zeros((len(tokens), 4), np.float32)
+        tags[:, 0] = 1
         # One window a call: int8 scales come from the input, so in a batch one review would sway another.
-        for read, kept in windows(len(tokens), *self.settings):
-            window = np.array([self.opening, *tokens[read], self.closing], np.int64)
+        for read, kept in windows(len(positions), self.settings.window, self.settings.margin) if positions else ():
+            window = np.array([self.opening, *(tokens[at] for at in positions[read]), self.closing], np.int64)
             window_tags, window_polarities = self.session.run(("tags", "polarities"), {"tokens": window})
-            tags.append(window_tags[1:][kept])
-            polarities.append(window_polarities[1:][kept])
-        return np.concatenate(tags), np.concatenate(polarities)
+            places = np.array(positions[read][kept])
+            tags[places], polarities[places] = window_tags[1:][kept], window_polarities[1:][kept]
+        return tags, polarities
 
 
 def _fingerprint(folder: Path, device: str) -> str:
     digest = hashlib.sha256()
-    for name in (GRAPH_FILES[device], WEIGHTS_FILE, TOKENIZER_FILE, SETTINGS_FILE):
+    for name in (GRAPH_FILES[device], SCOUT_FILE, WEIGHTS_FILE, TOKENIZER_FILE, SETTINGS_FILE):
         if not (folder / name).is_file():
             raise FiduciaError(f"{folder} has no {name}. Give --tagger a folder written by pipelines/train_tagger.py.")
         digest.update((folder / name).read_bytes())

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
+from fiducia.aspects.scouting import stop_tokens, worth_reading
 from fiducia.aspects.windows import windows
 from fiducia.tables.mentions import POLARITIES
 from fiducia.text.gloss import gloss
@@ -19,6 +20,8 @@ from tagger.fitting import Window
 
 SHORT = 140
 JOINED_SHARE = 0.35
+# The chance that a token outside any dish draws its sentence in, as the scout's false alarms will.
+FALSE_ALARMS = 0.01
 MARKS = "+-~0"
 MARKUP = re.compile(r"\[([^][|]+)\|([-+~0])\]")
 
@@ -116,8 +119,11 @@ def _dish_words(example: Example) -> set[str]:
     return set(" ".join(example.phrases()).lower().split())
 
 
-def windows_of(examples: Sequence[Example], tokenizer: Tokenizer, size: int, margin: int) -> Iterator[Window]:
-    opening, closing = tokenizer.encode("").ids
+def windows_of(
+    examples: Sequence[Example], tokenizer: Tokenizer, size: int, margin: int, skim: np.random.Generator | None = None
+) -> Iterator[Window]:
+    """With `skim`, only the sentences that the scout would pass to the encoder."""
+    (opening, closing), stops = tokenizer.encode("").ids, stop_tokens(tokenizer)
     for example in examples:
         encoding = tokenizer.encode(example.text, add_special_tokens=False)
         tokens, offsets = encoding.ids, np.array(encoding.offsets).reshape(-1, 2)
@@ -127,7 +133,11 @@ def windows_of(examples: Sequence[Example], tokenizer: Tokenizer, size: int, mar
             inside = np.flatnonzero((offsets[:, 1] > label.start) & (offsets[:, 0] < label.end))
             tags[inside], tags[inside[:1]] = 2, 1
             weights[inside] = label.weights / max(len(inside), 1)
-        for read, _ in windows(len(tokens), size, margin):
+        if skim and tokens:
+            named = (tags > 0) | (skim.random(len(tokens)) < FALSE_ALARMS)
+            kept = worth_reading(tokens, named.tolist(), stops, doubt=1)
+            tokens, tags, weights = [tokens[at] for at in kept], tags[kept], weights[kept]
+        for read, _ in windows(len(tokens), size, margin) if tokens else ():
             window_tags = np.pad(tags[read], 1)
             # The opening token stands in, with no weight, where a window names no dish.
             chosen = np.append(0, np.flatnonzero(window_tags))

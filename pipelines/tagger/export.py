@@ -18,8 +18,9 @@ from onnx.external_data_helper import set_external_data
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from fiducia.aspects.tagger import GRAPH_FILES, SETTINGS_FILE, TOKENIZER_FILE, WEIGHTS_FILE, Settings
+from fiducia.aspects.tagger import GRAPH_FILES, SCOUT_FILE, SETTINGS_FILE, TOKENIZER_FILE, WEIGHTS_FILE, Settings
 from tagger.network import POLARITIES, TAGS, Layer, Network
+from tagger.scout import KERNEL, Scout
 
 RUNTIME_DOMAIN = "com.microsoft"
 # Processors without VNNI add pairs of u8 x s8 products in 16 bits. 2 x 255 x 63 fits; 2 x 255 x 127 saturates.
@@ -39,7 +40,7 @@ def quantise(weights: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 class Weights:
-    """The file of large constants, which both graphs share."""
+    """The file of large constants, which the graphs share."""
 
     def __init__(self) -> None:
         self.offsets: dict[bytes, int] = {}
@@ -106,10 +107,14 @@ class Graph:
         return self.add("Softmax", logits)
 
 
-def embed(graph: Graph, network: Network) -> str:
-    words, scales = quantise(array(network.words.weight), 127)
+def look_up(graph: Graph, table: Tensor) -> str:
+    words, scales = quantise(array(table), 127)
     rows = graph.add("Cast", graph.add("Gather", words, "tokens"), to=TensorProto.FLOAT)
-    rows = graph.add("Mul", rows, graph.add("Gather", scales[:, None], "tokens"))
+    return graph.add("Mul", rows, graph.add("Gather", scales[:, None], "tokens"))
+
+
+def embed(graph: Graph, network: Network) -> str:
+    rows = look_up(graph, network.words.weight)
     positions = graph.add("Slice", array(network.positions.weight), np.array([0]), graph.add("Shape", "tokens"))
     return graph.norm(graph.add("Unsqueeze", rows, np.array([0])), positions, network.input_norm)
 
@@ -138,18 +143,33 @@ def build_model(network: Network, weights: Weights, int8: bool) -> onnx.ModelPro
         then_branch=polarity_branch(Graph("polarity", weights, int8), network, context, chosen, blank),
         else_branch=Graph("exit", weights, int8).finish([], nothing=(blank, POLARITIES)),
     )
-    tokens = helper.make_tensor_value_info("tokens", TensorProto.INT64, ["length"])
+    return as_model(graph, tags=(tags, TAGS), polarities=(polarities, POLARITIES))
+
+
+def build_scout(scout: Scout, weights: Weights) -> onnx.ModelProto:
+    """The graph takes any number of `tokens`, and gives each one's `chances` of being in a dish's name."""
+    graph = Graph("scout", weights, int8=False)
+    states = graph.add("Unsqueeze", graph.add("Transpose", look_up(graph, scout.table())), np.array([0]))
+    for layer in scout.layers:
+        mixed = graph.add("Conv", states, array(layer.weight), array(layer.bias), pads=[KERNEL // 2] * 2)
+        states = graph.add("Add", states, graph.add("Relu", mixed))
+    odds = graph.add("Conv", states, array(scout.head.weight), array(scout.head.bias))
+    return as_model(graph, chances=(graph.add("Reshape", graph.add("Sigmoid", odds), np.array([-1, 1])), 1))
+
+
+def as_model(graph: Graph, **outputs: tuple[str, int]) -> onnx.ModelProto:
     return helper.make_model(
-        graph.finish([tokens], tags=(tags, TAGS), polarities=(polarities, POLARITIES)),
+        graph.finish([helper.make_tensor_value_info("tokens", TensorProto.INT64, ["length"])], **outputs),
         opset_imports=[helper.make_opsetid("", 20), helper.make_opsetid(RUNTIME_DOMAIN, 1)],
         ir_version=9,
     )
 
 
-def export(network: Network, tokenizer: Tokenizer, settings: Settings, folder: Path) -> None:
+def export(network: Network, scout: Scout, tokenizer: Tokenizer, settings: Settings, folder: Path) -> None:
     weights = Weights()
     for device, name in GRAPH_FILES.items():
         (folder / name).write_bytes(build_model(network, weights, int8=device == "cpu").SerializeToString())
+    (folder / SCOUT_FILE).write_bytes(build_scout(scout, weights).SerializeToString())
     (folder / WEIGHTS_FILE).write_bytes(b"".join(weights.offsets))
     tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
     (folder / SETTINGS_FILE).write_text(json.dumps(settings._asdict(), indent=2) + "\n", encoding="utf-8")

@@ -41,6 +41,9 @@ class Recipe:
     seed: int = 0
 
 
+Loss = Callable[[Network, list[Window], str], tuple[Tensor, Tensor]]
+
+
 def batches(windows: Iterable[Window], batch_tokens: int, rng: random.Random) -> list[list[Window]]:
     """Group windows of like length, so that little work goes to padding."""
     groups: list[list[Window]] = [[]]
@@ -58,22 +61,35 @@ def padded(arrays: Iterable[np.ndarray], filler: int, device: str) -> Tensor:
     return pad_sequence([torch.from_numpy(array) for array in arrays], True, filler).to(device)
 
 
+def _has_bfloat16(device: str) -> bool:
+    """Where it has to be emulated, it is many times slower than 32 bits."""
+    if device == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu.get_capabilities().get("avx512_bf16", False)
+
+
+def encode(network: Network, batch: list[Window], device: str) -> list[Tensor]:
+    tokens = padded((window.tokens for window in batch), IGNORED, device)
+    chosen = padded((window.chosen for window in batch), 0, device)
+    with torch.autocast(device, torch.bfloat16, enabled=_has_bfloat16(device)):
+        outputs = network.encode(tokens.clamp(min=0), tokens != IGNORED, chosen)
+    return [output.float() for output in outputs]
+
+
 def loss_of(network: Network, batch: list[Window], device: str, temperature: float = 1.0) -> tuple[Tensor, Tensor]:
     """Summed losses of the two heads, so that each token and each mention weighs the same in any batch."""
-    tokens = padded((window.tokens for window in batch), IGNORED, device)
-    with torch.autocast(device, torch.bfloat16):
-        tags, polarities = network(
-            tokens.clamp(min=0), tokens != IGNORED, padded((window.chosen for window in batch), 0, device)
-        )
+    tags, polarities = network.judge(encode(network, batch, device))
     true_tags = padded((window.tags for window in batch), IGNORED, device)
     true_polarities = padded((window.polarities for window in batch), 0, device)
     return (
-        functional.cross_entropy(tags.float().flatten(0, 1), true_tags.flatten(), reduction="sum"),
-        -(true_polarities * (polarities.float() / temperature).log_softmax(-1)).sum(),
+        functional.cross_entropy(tags.flatten(0, 1), true_tags.flatten(), reduction="sum"),
+        -(true_polarities * (polarities / temperature).log_softmax(-1)).sum(),
     )
 
 
-def fit(network: Network, windows_of_pass: Callable[[int], Iterable[Window]], recipe: Recipe) -> Iterator[int]:
+def fit(
+    network: Network, windows_of_pass: Callable[[int], Iterable[Window]], recipe: Recipe, loss: Loss = loss_of
+) -> Iterator[int]:
     """Train in place, yielding the number of each finished pass."""
     device = "cuda" if torch.cuda.is_available() else "cpu"
     torch.manual_seed(recipe.seed)
@@ -90,7 +106,7 @@ def fit(network: Network, windows_of_pass: Callable[[int], Iterable[Window]], re
         for step, batch in enumerate(steps, 1):
             progress = (number + (step - 0.5) / len(steps)) / recipe.passes
             optimiser.param_groups[0]["lr"] = recipe.rate * min(progress / 0.06, (1 - progress) / 0.94)
-            tag_loss, polarity_loss = loss_of(network, batch, device)
+            tag_loss, polarity_loss = loss(network, batch, device)
             ((0.5 * tag_loss + polarity_loss) * 30 / recipe.batch_tokens).backward()
             torch.nn.utils.clip_grad_norm_(trained, 5.0, foreach=True)
             optimiser.step()

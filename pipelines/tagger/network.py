@@ -68,15 +68,19 @@ class Network(nn.Module):
         self.tag_head = nn.Linear(shape.width, TAGS)
         self.polarity_head = nn.Linear(shape.width, POLARITIES)
 
-    def forward(self, tokens: Tensor, visible: Tensor, chosen: Tensor) -> tuple[Tensor, Tensor]:
-        """Return tag logits for every token, and polarity logits for the token positions in `chosen`."""
-        context = self.input_norm(self.words(tokens) + self.positions.weight[: tokens.shape[1]])
+    def judge(self, outputs: list[Tensor]) -> tuple[Tensor, Tensor]:
+        """Tag logits for every token, and polarity logits for the chosen ones."""
+        return self.tag_head(outputs[self.shape.full_layers - 1]), self.polarity_head(outputs[-1])
+
+    def encode(self, tokens: Tensor, visible: Tensor, chosen: Tensor) -> list[Tensor]:
+        """Each layer's output: for every token, and above the full layers for the positions in `chosen`."""
+        context, outputs = self.input_norm(self.words(tokens) + self.positions.weight[: tokens.shape[1]]), []
         for layer in self.layers[: self.shape.full_layers]:
-            context = layer(context, context, visible)
+            outputs.append(context := layer(context, context, visible))
         states = context.gather(1, chosen[..., None].expand(-1, -1, self.shape.width))
         for layer in self.layers[self.shape.full_layers :]:
-            states = layer(states, context, visible)
-        return self.tag_head(context), self.polarity_head(states)
+            outputs.append(states := layer(states, context, visible))
+        return outputs
 
     def set_dropout(self, rate: float) -> None:
         for module in self.modules():

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 import fiducia
 from fiducia import sample
-from fiducia.aspects.tagger import GRAPH_FILES, SHIPPED, Tagger
+from fiducia.aspects.scouting import sentences, worth_reading
+from fiducia.aspects.tagger import GRAPH_FILES, SETTINGS_FILE, SHIPPED, Tagger
 from fiducia.aspects.windows import windows
 from fiducia.evaluation.mentions import score_mentions
 from fiducia.tables.mentions import read_labelled
@@ -67,6 +68,25 @@ def test_windows_keep_each_token_once(length, size, margin):
     tokens, parts = list(range(length)), windows(length, size, margin)
     assert [token for read, kept in parts for token in tokens[read][kept]] == tokens
     assert all(len(tokens[read]) <= size for read, _ in parts)
+
+
+@settings(derandomize=True)
+@given(st.lists(st.integers(0, 3), min_size=1))
+def test_the_scout_keeps_whole_sentences_and_every_likely_token(tokens):
+    kept = worth_reading(tokens, [token == 3 for token in tokens], stops={0}, doubt=0.5)
+    parts = [range(len(tokens))[sentence] for sentence in sentences(tokens, {0})]
+    assert [at for part in parts for at in part] == list(range(len(tokens)))
+    assert kept == [at for part in parts if part[0] in kept for at in part]
+    assert {at for at, token in enumerate(tokens) if token == 3} <= set(kept)
+    assert bool(kept) == (3 in tokens)
+
+
+def test_the_scout_loses_next_to_nothing(tmp_path):
+    shutil.copytree(SHIPPED, tmp_path / "thorough")
+    (tmp_path / "thorough" / SETTINGS_FILE).write_text('{"doubt": 0}')
+    scouted, whole = (fiducia.extract(sample.REVIEWS, tagger=folder) for folder in (None, tmp_path / "thorough"))
+    assert not scouted["score"].equals(whole["score"])
+    assert score_mentions(whole, scouted)["mention_f1"] > 0.98
 
 
 def test_a_review_reads_the_same_alone_and_among_others():
