@@ -13,6 +13,8 @@ from orders_knn.methods.knn import check_pmin, normalise
 
 # The loss is a mean, so on fewer entries than this the paper's rate would overshoot without end.
 FEWEST_ENTRIES = 100
+# The factors of this many entries stay in the processor's cache.
+BLOCK = 4096
 
 
 def predict(users: np.ndarray, restaurants: np.ndarray) -> np.ndarray:
@@ -57,8 +59,11 @@ class Mf(Method):
         shares = normalise(window.histories).astype(np.float32)
         self._step = 2 * config.rate / max(len(shares), FEWEST_ENTRIES)
         errors = by_user(window, shares)
+        blocks = [slice(first, first + BLOCK) for first in range(0, len(shares), BLOCK)]
+        rows, columns = window.pair_user, errors.indices
         for _ in range(config.steps):
-            errors.data = predict(users[window.pair_user], restaurants[errors.indices]) - shares
+            predicted = [predict(users.take(rows[at], 0), restaurants.take(columns[at], 0)) for at in blocks]
+            errors.data = np.concatenate(predicted) - shares
             users, restaurants = (
                 users - self._step * (errors @ restaurants),
                 restaurants - self._step * (errors.T @ users),

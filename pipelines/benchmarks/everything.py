@@ -75,6 +75,12 @@ FEATURES = [
     Feature("`evaluate reviews`", "evaluate reviews reviews.csv --mentions mentions.parquet --out reviews-report"),
     Feature("`evaluate orders`", "evaluate orders orders.csv --out orders-report"),
 ]
+FIRST_RUNS = [
+    "demo",
+    "recommend model --all --out lists.csv",
+    "recommend model --user u0 --method knn",
+    "where model biryani --method fm",
+]
 
 
 def shown(seconds: float) -> str:
@@ -127,6 +133,15 @@ def measure(features: list[Feature]) -> Iterator[list[str]]:
             yield [*own, shown(median(fetch(connection, feature.path) for _ in range(9))) if feature.path else ""]
 
 
+def first_runs() -> None:
+    """Each command with no compiled code cached, as after installing, and then again."""
+    print("| command | first run | later |\n| --- | --- | --- |")
+    for number, command in enumerate(FIRST_RUNS):
+        runs = (run(*FIDUCIA, *command.split(), NUMBA_CACHE_DIR=f"{Path.cwd()}/compiled{number}") for _ in range(2))
+        print(f"| `{command}` | {' | '.join(shown(each.seconds) for each in runs)} |")
+    print()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--sizes", nargs="+", type=int, default=[1_000, 100_000], help="numbers of reviews")
@@ -139,10 +154,9 @@ def main() -> None:
     for size in arguments.sizes:
         with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
             run(sys.executable, INPUTS, size, scratch)
-            if not columns:
-                first, again = (run(*FIDUCIA, "demo", NUMBA_CACHE_DIR=f"{scratch}/compiled") for _ in range(2))
-                print(f"`demo` takes {shown(first.seconds)} when it has to compile, and then {shown(again.seconds)}.\n")
             columns.append(list(measure(features)))
+            if len(columns) == 1:
+                first_runs()
     headers = [f"{face}, {size:,}" for size in arguments.sizes for face in ("Python", "command", "HTTP")]
     print(f"| feature | {' | '.join(headers)} |\n|{' --- |' * (len(headers) + 1)}")
     for feature, *cells in zip(features, *columns, strict=True):
