@@ -27,6 +27,8 @@ WEIGHTS_FILE = "weights.bin"
 TOKENIZER_FILE = "tokenizer.json"
 SETTINGS_FILE = "tagger.json"
 PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
+# Phones curl their quotes and lengthen their dashes. One letter for one, so that spans hold.
+_STRAIGHT = str.maketrans("‘’“”–—", "''\"\"--")
 _loading = threading.Lock()
 
 
@@ -77,7 +79,7 @@ class _Network:
 
     def candidates(self, texts: Sequence[str]) -> list[list[Candidate]]:
         # Stage by stage, since each run of the network sweeps the processor's caches.
-        encodings = [self.tokenizer.encode(text, add_special_tokens=False) for text in texts]
+        encodings = [self.tokenizer.encode(text.translate(_STRAIGHT), add_special_tokens=False) for text in texts]
         scouted = [self._scout(encoding.ids) for encoding in encodings]
         outputs = [self._run(*each) for each in scouted]
         found = [find_spans(text, each, *output) for text, each, output in zip(texts, encodings, outputs, strict=True)]

@@ -89,6 +89,11 @@ def test_the_scout_loses_next_to_nothing(tmp_path):
     assert score_mentions(whole, scouted)["mention_f1"] > 0.98
 
 
+def test_curly_punctuation_reads_as_straight():
+    straight, curly = Tagger().read(['The dosa wasn\'t "crisp" - at all', "The dosa wasn’t “crisp” – at all"])
+    assert straight == curly != []
+
+
 def test_a_review_reads_the_same_alone_and_among_others():
     texts = pd.read_csv(sample.REVIEWS)["text"].tolist()[:120]
     together = fiducia.extract(texts, threads=2).drop(columns="review_id")
