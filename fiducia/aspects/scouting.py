@@ -1,4 +1,4 @@
-"""Which parts of a review the encoder reads. Over half of all sentences have nothing to do with any dish."""
+"""Which parts of a review the encoder reads. About half of the text has nothing to do with any dish."""
 
 from collections.abc import Iterator, Sequence, Set
 
@@ -19,7 +19,8 @@ def sentences(tokens: Sequence[int], stops: Set[int]) -> Iterator[slice]:
         if tokens[end] not in stops:
             yield slice(start, end)
             start = end
-    yield slice(start, len(tokens))
+    if tokens:
+        yield slice(start, len(tokens))
 
 
 def worth_reading(tokens: Sequence[int], chances: Sequence[float], stops: Set[int], doubt: float) -> list[int]:

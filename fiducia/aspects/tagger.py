@@ -80,26 +80,27 @@ class _Network:
     def candidates(self, texts: Sequence[str]) -> list[list[Candidate]]:
         # Stage by stage, since each run of the network sweeps the processor's caches.
         encodings = [self.tokenizer.encode(text.translate(_STRAIGHT), add_special_tokens=False) for text in texts]
-        scouted = [self._scout(encoding.ids) for encoding in encodings]
-        outputs = [self._run(*each) for each in scouted]
+        tokens = [encoding.ids for encoding in encodings]
+        positions = list(map(self._scout, tokens))
+        outputs = list(map(self._run, tokens, positions))
         found = [find_spans(text, each, *output) for text, each, output in zip(texts, encodings, outputs, strict=True)]
         return [
             pool(own, name_mentions(text, [span[:2] for span in own])) for text, own in zip(texts, found, strict=True)
         ]
 
-    def _scout(self, tokens: list[int]) -> tuple[list[int], list[int]]:
-        """The tokens, and the positions of those that the encoder has to read."""
+    def _scout(self, tokens: list[int]) -> list[int]:
+        """The positions of the tokens that the encoder has to read."""
         if not tokens:
-            return tokens, []
+            return []
         [chances] = self.scout.run(None, {"tokens": np.array(tokens, np.int64)})
-        return tokens, worth_reading(tokens, chances.ravel().tolist(), self.stops, self.settings.doubt)
+        return worth_reading(tokens, chances.ravel().tolist(), self.stops, self.settings.doubt)
 
     def _run(self, tokens: list[int], positions: list[int]) -> tuple[np.ndarray, np.ndarray]:
         """Every token's probabilities. Those that are not read lie outside any dish."""
         tags, polarities = np.zeros((len(tokens), 3), np.float32), np.zeros((len(tokens), 4), np.float32)
         tags[:, 0] = 1
         # One window a call: int8 scales come from the input, so in a batch one review would sway another.
-        for read, kept in windows(len(positions), self.settings.window, self.settings.margin) if positions else ():
+        for read, kept in windows(len(positions), self.settings.window, self.settings.margin):
             window = np.array([self.opening, *(tokens[at] for at in positions[read]), self.closing], np.int64)
             window_tags, window_polarities = self.session.run(("tags", "polarities"), {"tokens": window})
             places = np.array(positions[read][kept])

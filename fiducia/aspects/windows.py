@@ -14,7 +14,7 @@ def windows(length: int, size: int, margin: int) -> list[tuple[slice, slice]]:
     [(slice(0, 7, None), slice(0, 5, None)), (slice(3, 10, None), slice(2, 7, None))]
     """
     if length <= size:
-        return [(slice(0, length), slice(0, length))]
+        return [(slice(0, length), slice(0, length))] if length else []
     inner = length - 2 * margin
     count = ceil(inner / (size - 2 * margin))
     cuts = [0, *(margin + inner * number // count for number in range(1, count)), length]

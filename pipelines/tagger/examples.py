@@ -133,11 +133,11 @@ def windows_of(
             inside = np.flatnonzero((offsets[:, 1] > label.start) & (offsets[:, 0] < label.end))
             tags[inside], tags[inside[:1]] = 2, 1
             weights[inside] = label.weights / max(len(inside), 1)
-        if skim and tokens:
+        if skim:
             named = (tags > 0) | (skim.random(len(tokens)) < FALSE_ALARMS)
             kept = worth_reading(tokens, named.tolist(), stops, doubt=1)
             tokens, tags, weights = [tokens[at] for at in kept], tags[kept], weights[kept]
-        for read, _ in windows(len(tokens), size, margin) if tokens else ():
+        for read, _ in windows(len(tokens), size, margin):
             window_tags = np.pad(tags[read], 1)
             # The opening token stands in, with no weight, where a window names no dish.
             chosen = np.append(0, np.flatnonzero(window_tags))

@@ -1,4 +1,4 @@
-"""The scout: a convolution, a hundredth of the encoder's cost, that finds the sentences which may name a dish."""
+"""The scout: a small convolution that finds the sentences which may name a dish."""
 
 from __future__ import annotations
 
