@@ -17,7 +17,8 @@ TEMPERATURE = 2.0
 
 def prune(network: Network, windows: list[Window], head_share: float, unit_share: float) -> Network:
     """Keep these shares: the parts whose silencing would most change the loss, to first order."""
-    shape = network.cpu().eval().shape
+    # Frozen layers are pruned too, and so need their gradients.
+    shape = network.cpu().eval().requires_grad_().shape
     head_use, unit_use = torch.zeros(shape.layers, shape.heads), torch.zeros(shape.layers, shape.inner)
     moments: dict[nn.Module, Tensor] = {}
 
@@ -61,7 +62,7 @@ def _refit(weight: Tensor, moments: Tensor, kept: Tensor) -> Tensor:
 
 
 def imitation(original: Network) -> Loss:
-    """A loss that draws a pruned network back to the original: to its probabilities, and to every layer's output.
+    """A loss that draws a pruned network back to the original: to its probabilities, and to its layers' outputs.
 
     Labels alone don't bring back what pruning took, since they say so little about each token.
     """

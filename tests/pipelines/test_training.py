@@ -42,3 +42,11 @@ def test_augmented_labels_still_cover_dishes(seed):
     phrases = [phrase for example in made for phrase in example.phrases()]
     assert len(phrases) == 30
     assert set(phrases) <= {"pho", "spring rolls", "Dal", "pad thai", "tea"}
+
+
+def test_a_network_with_frozen_layers_can_be_pruned():
+    tokenizer = Tokenizer.from_file(str(SHIPPED / TOKENIZER_FILE))
+    windows = list(windows_of([from_markup("the [gadget|+] was shiny")], tokenizer, size=192, margin=20))
+    network = Network(Shape(tokenizer.get_vocab_size(), 32, 4, 64, 2, 1, 1e-5, 8))
+    list(fit(network, lambda _: windows, Recipe(passes=1, rate=1e-3, frozen_layers=1)))
+    assert prune(network, windows, 1, 0.5).shape.inner == 32
